@@ -63,3 +63,15 @@ class Unchecked(NamedTuple):
     end_line: int
     reason: str
     allowed: bool = False
+
+
+class NotRead(NamedTuple):
+    """Code in a language or a host that honestlint does not read. `line` is None for a whole file."""
+
+    path: str
+    line: int | None
+    reason: str
+
+    @classmethod
+    def at(cls, span: Span, reason: str) -> NotRead:
+        return cls(span.file.path, span.line, reason)

@@ -29,7 +29,7 @@ def test_gitlab_joins_what_one_shell_runs(tmp_path):
 def test_gitlab_inherit_and_windows(tmp_path):
     content = "before_script: [before]\na: {inherit: {default: false}, script: own}\nb: {tags: [windows], script: x}"
     found = extract(tmp_path, {".gitlab-ci.yml": content})
-    assert (code(found), found.out_of_scope) == (["own"], 1)
+    assert (code(found), len(found.not_read)) == (["own"], 1)
 
 
 def test_an_included_gitlab_file_takes_only_options_from_others(tmp_path):
@@ -64,7 +64,7 @@ def test_azure(tmp_path):
                 steps: [{script: d}, {bash: e}]
     """
     found = extract(tmp_path, {"azure-pipelines.yml": content})
-    assert (code(found), found.out_of_scope) == (["a ? ? $(pwd) ?", "b", "e"], 2)
+    assert (code(found), len(found.not_read)) == (["a ? ? $(pwd) ?", "b", "e"], 2)
     first, second, _ = found.fragments
     assert (options(first), first.folder, first.advisory, second.advisory) == ("bash", "web", False, True)
 
@@ -89,7 +89,7 @@ def test_circleci(tmp_path):
           c: {executor: win/default, steps: [{run: d}]}
     """
     found = extract(tmp_path, {".circleci/config.yml": content})
-    assert (code(found), found.out_of_scope) == (["cat ? <<EOF", "b", "c", "in command"], 1)
+    assert (code(found), len(found.not_read)) == (["cat ? <<EOF", "b", "c", "in command"], 1)
     assert list(map(options, found.fragments)) == ["bash errexit pipefail", "bash errexit", "sh", "sh"]
 
 

@@ -23,7 +23,7 @@ def test_only_a_derived_stage_inherits_the_shell(tmp_path):
         RUN d
     """
     found = docker(tmp_path, content)
-    assert (list(map(options, found.fragments)), found.out_of_scope) == (["sh", "bash pipefail", "sh"], 1)
+    assert (list(map(options, found.fragments)), len(found.not_read)) == (["sh", "bash pipefail", "sh"], 1)
 
 
 def test_continuations_skip_comments_and_blank_lines(tmp_path):
@@ -78,7 +78,7 @@ def test_the_repair_fits_the_image(tmp_path):
 
 def test_powershell_on_an_image_of_unknown_system_is_out_of_scope(tmp_path):
     found = docker(tmp_path, "FROM builder\nRUN & C:/tools/setup.ps1 -Quiet\nRUN echo %PATH% & wait\n")
-    assert (code(found), found.out_of_scope) == (["echo %PATH% & wait"], 1)
+    assert (code(found), len(found.not_read)) == (["echo %PATH% & wait"], 1)
 
 
 def test_a_program_named_like_a_shell_keyword(tmp_path):
@@ -94,4 +94,4 @@ def test_a_program_named_like_a_shell_keyword(tmp_path):
 )
 def test_code_that_only_resembles_powershell_is_still_read(tmp_path, command, language):
     found = docker(tmp_path, f"FROM debian\nRUN {command}\n")
-    assert ([fragment.language for fragment in found.fragments], found.out_of_scope) == ([language], 0)
+    assert ([fragment.language for fragment in found.fragments], len(found.not_read)) == ([language], 0)

@@ -46,7 +46,7 @@ def test_shell(tmp_path, step, job, expected):
 )
 def test_foreign_steps_are_out_of_scope(tmp_path, step, job):
     found = workflow(tmp_path, step, job)
-    assert (code(found), found.out_of_scope) == ([], 1)
+    assert (code(found), len(found.not_read)) == ([], 1)
 
 
 def test_the_job_beats_the_workflow(tmp_path):

@@ -115,7 +115,7 @@ def test_limits(tmp_path, head, cause):
 
 def test_lines_for_cmd_are_out_of_scope(tmp_path):
     found = make(tmp_path, "clean:\nifeq ($(OS),Windows_NT)\n\tif exist out rmdir out\nelse\n\trm -r out\nendif")
-    assert (code(found), found.out_of_scope) == (["rm -r out"], 1)
+    assert (code(found), len(found.not_read)) == (["rm -r out"], 1)
     assert not make(tmp_path, "!IFDEF DEBUG\nA = b\n!ENDIF").ours
 
 

@@ -27,7 +27,7 @@ RUNBOOK = """
 
 def test_fences(tmp_path):
     found = extract(tmp_path, {"runbook.md": RUNBOOK})
-    assert (code(found), found.out_of_scope) == (["gh pr list --repo ? | wc -l", "first \\\n--flag\nsecond"], 1)
+    assert (code(found), len(found.not_read)) == (["gh pr list --repo ? | wc -l", "first \\\n--flag\nsecond"], 1)
     script, session = found.fragments
     assert [place(script, "wc -l"), place(session, "second")] == [(5, "wc -l"), (12, "second")]
     assert (script.strict_only, comments(script)) == (True, ["a note"])

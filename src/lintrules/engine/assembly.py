@@ -51,6 +51,6 @@ def assemble(files: Sequence[Checked], allow_unchecked: bool = False) -> Report:
         files_found=len(files),
         ignored=sum(file.result.ignored for file in files),
         baselined=sum(len(file.result.findings) for file in files) - len(findings),
-        out_of_scope=sum(file.result.out_of_scope for file in files),
+        out_of_scope=sum(len(file.result.not_read) for file in files),
         sources={file.job.path: file.job.content for file in files if file.job.content is not None},
     )

@@ -20,7 +20,7 @@ from lintrules.engine.jobs import Job, Result, Settings
 from lintrules.engine.reading import Unreadable, read_text
 from lintrules.engine.snapshot import Snapshot
 from lintrules.engine.writing import write_atomically
-from lintrules.findings import Edit, Finding, Fix, Location, Related, Unchecked
+from lintrules.findings import Edit, Finding, Fix, Location, NotRead, Related, Unchecked
 from lintrules.project import Question, digest
 
 LIBRARIES = ("libcst", "yaml", "regex", "jq", "markdown_it", "pathspec", "tomli")
@@ -119,16 +119,13 @@ def _entry(result: Result) -> list[object]:
 
 def _result(entry: Any) -> Result:
     """JSON has made lists of all the named tuples."""
-    findings, unchecked, ignored, out_of_scope, aliases, answers, ours, content_digest = entry
-    return Result(
-        tuple(map(_finding, findings)),
-        tuple(Unchecked(*each) for each in unchecked),
-        ignored,
-        out_of_scope,
-        {fingerprint: tuple(others) for fingerprint, others in aliases.items()},
-        {Question(*question): answer for question, answer in answers},
-        ours,
-        content_digest,
+    raw: Any = Result(*entry)
+    return Result(*entry)._replace(
+        findings=tuple(map(_finding, raw.findings)),
+        unchecked=tuple(Unchecked(*each) for each in raw.unchecked),
+        not_read=tuple(NotRead(*each) for each in raw.not_read),
+        aliases={fingerprint: tuple(others) for fingerprint, others in raw.aliases.items()},
+        answers={Question(*question): answer for question, answer in raw.answers},
     )
 
 

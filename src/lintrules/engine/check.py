@@ -74,7 +74,7 @@ def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = No
     if has_marker and job.host == "markdown":
         suppressions.add_markdown()
     result = decide(claims, unchecked, suppressions, settings)
-    return result._replace(out_of_scope=extraction.out_of_scope, ours=extraction.ours)
+    return result._replace(not_read=tuple(extraction.not_read), ours=extraction.ours)
 
 
 def _claims(flow: Flow, rules: Iterable[str], is_weak: bool) -> Iterator[Claim]:

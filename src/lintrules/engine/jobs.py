@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lintrules.findings import Finding, Unchecked
+from lintrules.findings import Finding, NotRead, Unchecked
 from lintrules.project import Question
 
 COMMAND_HOST = "command"
@@ -37,7 +37,9 @@ class Result(NamedTuple):
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     ignored: int = 0
-    out_of_scope: int = 0
+    not_read: tuple[NotRead, ...] = ()
+    strict_hidden: int = 0
+    """How many more findings `--strict` would show."""
     aliases: Mapping[str, tuple[str, ...]] = {}
     """For a finding's fingerprint, the fingerprints that the rules in its `also` would have given it."""
     answers: Mapping[Question, str] = {}

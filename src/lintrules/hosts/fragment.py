@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from lintrules.findings import Unchecked
+from lintrules.findings import NotRead, Unchecked
 from lintrules.text import Span, Text
 
 Language = Literal["shell", "python", "jq", "markdown"]
@@ -98,7 +98,6 @@ class Extraction:
     ) -> None:
         self.fragments = list(fragments)
         self.unchecked = list(unchecked)
-        self.out_of_scope = 0
-        """Steps in PowerShell and other foreign languages."""
+        self.not_read: list[NotRead] = []
         self.ours = ours
         """False if the content shows that this is not a kind of file we read, as with most YAML. It is not counted."""

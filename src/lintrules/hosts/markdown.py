@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from lintrules.findings import NotRead
 from lintrules.hosts.fragment import Extraction, Fragment, Shell
 from lintrules.hosts.rewrite import line_end, substitute
 from lintrules.syntax.shell import parse
@@ -25,7 +26,7 @@ def extract(file: SourceFile, strict: bool) -> Extraction:
             prompted = language in _SESSIONS or re.match(r"(?:\s*#.*\n)*\s*\$ ", body.content)
             text = substitute(_typed_commands(body) if prompted else body, _PLACEHOLDER)
             if parse(text.content).errors:
-                found.out_of_scope += 1
+                found.not_read.append(NotRead.at(text.span(), "a shell fence that does not parse"))
             elif text.content.strip():
                 fragment = Fragment("shell", text, "markdown", Shell(), folder=None, strict_only=True)
                 fragment.comments = comments

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from lintrules.findings import NotRead
 from lintrules.hosts.fragment import Extraction, Fragment, Language, Shell
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.knowledge.hosts import shell_command
@@ -100,7 +101,7 @@ def common(candidates: Iterable[Interpreter]) -> Interpreter:
 def add(found: Extraction, fragment: Fragment, runner: Interpreter, job: list[Fragment] | None = None) -> None:
     """Record `fragment` as run by `runner`, after the others in `job`."""
     if runner.language is None or (not runner.known and looks_like_windows(fragment.text.content)):
-        found.out_of_scope += 1
+        found.not_read.append(NotRead.at(fragment.text.span(), "a step in another language"))
         return
     fragment.language, fragment.shell, fragment.shell_known = runner.language, runner.shell, runner.known
     if runner.language != "shell":
