@@ -56,7 +56,7 @@ def test_what_is_not_settled_is_a_hole(tmp_path, head, line, expected):
 @pytest.mark.parametrize(
     ("head", "expected"),
     [
-        ("include missing.mk", "unknown"),
+        ("include missing.mk", "sh"),
         ("-include missing.mk", "sh"),
         ("SHELL := $(CHOSEN)", "unknown"),
         ("SHELL := $(shell command -v bash)", "bash"),

@@ -74,7 +74,7 @@ class Pipeline(Effect):
     """Before any `!`."""
     negated = False
     options_unsure = False
-    """The host's shell is not known, or a file that could not be found was sourced before it."""
+    """The host's shell is not known."""
     launcher: Effect | None = None
 
 

@@ -330,5 +330,7 @@ class Flow:
         self.captures: list[Capture] = []
         self.comments: list[Comment] = []
         self.unchecked: list[Unchecked] = []
+        self.has_unseen_code = False
+        """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
         self.answers: dict[object, object] = {}
         """Kept by `once_per_flow`."""

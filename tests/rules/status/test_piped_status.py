@@ -138,8 +138,8 @@ def test_options_come_from_a_sourced_file(tmp_path, options, expected):
     assert level(tmp_path, RULE, code, "ci/job.sh", {"ci/lib/options.sh": options + "\n"}) == expected
 
 
-def test_a_sourced_file_that_cannot_be_found_weakens_the_finding(tmp_path):
-    assert level(tmp_path, RULE, ERREXIT + '. "$TOOLS/common.sh"\nmake check | tail\n') == "strict"
+def test_a_sourced_file_that_cannot_be_found_hides_nothing(tmp_path):
+    assert level(tmp_path, RULE, ERREXIT + '. "$TOOLS/common.sh"\nmake check | tail\n') == "default"
 
 
 @pytest.mark.parametrize(("caller", "expected"), [(STRICT_MODE, "silent"), (ERREXIT, "default")])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from lintrules.flow.graph import Flow, Placed, Scope
 from lintrules.hosts import extract
@@ -18,20 +19,24 @@ def runs_under_callers(flow: Flow, placed: Placed) -> bool:
     return uncalled or flow.fragment.role == "library"
 
 
+def is_sourced(flow: Flow) -> bool:
+    """Whether another file of the project sources this one."""
+    return next(_callers(flow), None) is not None
+
+
 def callers_turn_on(flow: Flow, option: str) -> bool | None:
     """Whether some file that sources this one has `pipefail` or `errexit` on. None if nothing sources it."""
+    return any(_turns_on(flow, file, option) for file in _callers(flow)) if is_sourced(flow) else None
+
+
+def _callers(flow: Flow) -> Iterator[SourceFile]:
     project, own = flow.project, flow.fragment.text.file
-    name = posixpath.basename(project.relative(own))
-    stem = name.removesuffix(".bash")
+    stem = posixpath.basename(project.relative(own)).removesuffix(".bash")
     naming = rf"(?<![\w.-]){re.escape(stem)}(?:\.bash)?(?![\w.-])"
-    found = None
     for path, sourced in project.sourcing().items():
         file = project.read(path) if stem in sourced and re.search(naming, sourced) else None
         if file is not None and file.path != own.path:
-            if _turns_on(flow, file, option):
-                return True
-            found = False
-    return found
+            yield file
 
 
 def _turns_on(flow: Flow, file: SourceFile, option: str) -> bool:

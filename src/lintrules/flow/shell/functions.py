@@ -26,6 +26,7 @@ def call(sh: Tracer, node: nodes.Simple, definition: Definition, words: list[Val
     command = programs.start(sh, node, words, stderr, Program("unknown"))
     summary = definition.summary
     if definition.running or sh.call_depth >= _MAX_DEPTH or _is_large_and_foreign(sh, definition):
+        sh.builder.flow.has_unseen_code |= not definition.running
         programs.run(sh, command)
     elif summary is not None and not _is_worth_tracing(definition, summary):
         _replay(sh, command, summary)

@@ -30,13 +30,16 @@ def source(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Value:
     file = _sourced_file(sh, path)
     if arguments and arguments[0].detail == "process":
         builder.effect(Act.STORE, node, arguments[0], name="source")
-    if file is None:
-        sh.options_unsure = sh.options_unsure or _may_set_options(path)
-    elif file.path not in (*sh.sourcing, builder.flow.fragment.text.file.path) and _may_enter(sh, file.content):
+    if file is not None and file.path in (*sh.sourcing, builder.flow.fragment.text.file.path):
+        return builder.value(Op.STATUS, node)
+    if file is not None and _may_enter(sh, file.content):
         sh.sourcing += (file.path,)
         code = ShellSource(Embedded(file.text, {}), is_sourced=True)
         with builder.reading(code), builder.function(code.whole, "source"):
             sh.run(code.script.statements, code.whole)
+        builder.flow.has_unseen_code |= bool(code.script.errors)
+    else:
+        builder.flow.has_unseen_code = True
     return builder.value(Op.STATUS, node)
 
 
@@ -44,6 +47,7 @@ def evaluate(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Valu
     builder = sh.builder
     text = joined(sh, node, list(arguments))
     code = _code(sh, text)
+    builder.flow.has_unseen_code |= code is None or bool(code.script.errors) or HOLE in code.text.content
     if code is None or code.script.errors:
         builder.effect(Act.STORE, node, text, name="eval")
         return builder.value(Op.STATUS, node)
@@ -116,11 +120,6 @@ def _sourced_file(sh: Tracer, path: str) -> SourceFile | None:
         folder = posixpath.dirname(folder)
         candidates.append(project.resolve(folder or ".", tail))
     return next((file for found in candidates if found and (file := project.read(found))), None)
-
-
-def _may_set_options(path: str) -> bool:
-    """A library of the project's might; a virtual environment, a profile or a file of settings does not."""
-    return path.endswith((HOLE, ".sh", ".bash")) and not path.startswith(("/", "~"))
 
 
 def _shell(sh: Tracer, command: Command) -> Outcome | None:

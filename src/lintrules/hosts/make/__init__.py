@@ -147,8 +147,6 @@ class _Recipes:
         )
         if "SHELLOPTS" in self._environment:
             runner = runner.with_environment(self._environment["SHELLOPTS"].content)
-        if self._makefile.include_is_missing and default_flags and runner.language and not runner.shell.pipefail:
-            return shells.UNKNOWN
         return runner
 
 
