@@ -78,9 +78,10 @@ class Tree:
         try:
             if absolute is None or not os.path.isfile(absolute) or os.path.getsize(absolute) > MAX_FILE_BYTES:
                 return None
-            return SourceFile.read(absolute)
-        except (OSError, UnicodeDecodeError):
+            file = SourceFile.read(absolute)
+        except OSError:
             return None
+        return None if "\0" in file.content else file
 
     def files(self, folder: str) -> list[str]:
         prefix = "" if folder == "." else folder + "/"

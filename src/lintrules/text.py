@@ -12,9 +12,36 @@ from typing import NamedTuple
 HOLE = "\ufdd0"
 """Stands for a value that is not known, such as `${{ x }}`. Unicode reserves this character for internal use."""
 
+_BYTES, _LETTERS = range(0xDC80, 0xDD00), range(0x13080, 0x13100)
+"""What `surrogateescape` makes of the bytes that are not UTF-8, and as many hieroglyphs."""
+_BYTES_AS_LETTERS = dict(zip(_BYTES, _LETTERS, strict=True))
+_LETTERS_AS_BYTES = dict(zip(_LETTERS, _BYTES, strict=True))
+
+
+def bytes_as_letters(content: str) -> str:
+    """For libcst and libyaml, which take no surrogate. A letter fits in a name too, and leaves each offset alone."""
+    return content if content.isascii() else content.translate(_BYTES_AS_LETTERS)
+
+
+def letters_as_bytes(content: str) -> str:
+    return content if content.isascii() else content.translate(_LETTERS_AS_BYTES)
+
+
+def well_formed(content: str) -> str:
+    """With each lone surrogate spelled out, as UTF-8 and JSON need. One that stands for a byte reads `\\xe9`."""
+    return content if content.isascii() else re.sub(r"[\ud800-\udfff]", _spelled, content)
+
+
+def _spelled(surrogate: re.Match[str]) -> str:
+    code = ord(surrogate[0])
+    return f"\\x{code & 0xFF:x}" if code in _BYTES else f"\\u{code:x}"
+
 
 class SourceFile:
-    """A file's characters, with no BOM and `\\n` for every line end. `path` is absolute."""
+    """A file's characters, with no BOM and `\\n` for every line end. `path` is absolute.
+
+    A byte that is not UTF-8 is one character, as `surrogateescape` gives it, so that it can be written back.
+    """
 
     def __init__(self, path: str, content: str) -> None:
         self.path = path
@@ -22,8 +49,8 @@ class SourceFile:
 
     @classmethod
     def read(cls, path: str) -> SourceFile:
-        """Raises OSError or UnicodeDecodeError."""
-        with open(path, encoding="utf-8", newline="") as stream:
+        """Raises OSError."""
+        with open(path, encoding="utf-8", errors="surrogateescape", newline="") as stream:
             return cls(path, stream.read())
 
     @cached_property

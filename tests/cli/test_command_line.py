@@ -100,7 +100,7 @@ def test_standard_input_stands_in_for_the_named_file(workspace):
     status, out, _ = workspace.spawn("-", "--stdin-filename", "ci/a.sh", stdin=FAULTY.encode())
     assert status == 1
     assert "--> ci/a.sh:3:" in out
-    assert workspace.spawn("-", "--stdin-filename", "new/b.sh", stdin=b"\xff").status == 3
+    assert workspace.spawn("-", "--stdin-filename", "new/b.sh", stdin=b"\0").status == 3
 
 
 def test_output_goes_to_the_file_and_the_summary_to_the_user(workspace):

@@ -105,4 +105,4 @@ def test_a_name_that_is_not_utf8_and_a_narrow_locale_do_not_crash(workspace, mon
     workspace.write({os.fsdecode(b"caf\xe9.sh"): FAULTY.replace("-n 5", "# é")})
     status, out, err = workspace.spawn()
     assert (status, err) == (1, "")
-    assert "caf\\udce9.sh:3" in out
+    assert "caf\\xe9.sh:3" in out

@@ -70,7 +70,7 @@ def test_allow_unchecked_covers_only_its_files_and_still_lists_them(workspace):
         ("[[spellings]]\nname = 1", "`name` must be a string"),
         ('[[spellings]]\nname = "x"', "`extensions` is missing"),
         ("strict = ", "not valid TOML"),
-        (b"# caf\xe9", "not UTF-8"),
+        ("strict = true".encode("utf-16"), "UTF-16"),
     ],
 )
 def test_a_bad_configuration_names_the_file_and_the_cause(workspace, config, expected):

@@ -90,7 +90,6 @@ def test_bad_files_are_listed_with_their_cause_and_the_run_goes_on(workspace):
         "binary.sh": "binary",
         "dangling.sh": "dangling link to gone",
         "huge.sh": "size limit of 2 MB",
-        "latin.sh": "not UTF-8 text: byte 0xe9 on line 2",
         "loop.sh": "loops",
         "mac.sh": "CR alone",
         "pipe.sh": "not a regular file",
@@ -98,7 +97,7 @@ def test_bad_files_are_listed_with_their_cause_and_the_run_goes_on(workspace):
     }
     assert list(reasons(report)) == list(expected)
     assert all(cause in reasons(report)[name] for name, cause in expected.items())
-    assert (report["status"], report["summary"]["files_found"], report["summary"]["files_checked"]) == (3, 9, 1)
+    assert (report["status"], report["summary"]["files_found"], report["summary"]["files_checked"]) == (3, 9, 2)
 
 
 @pytest.mark.skipif(os.geteuid() == 0, reason="root reads everything")

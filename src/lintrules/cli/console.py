@@ -33,9 +33,11 @@ def tell(message: str) -> None:
     print(f"honestlint: {printable(message)}", file=sys.stderr)
 
 
-def show(text: str) -> None:
+def show(text: str, *, exact: bool = False) -> None:
+    """`exact` text, such as a patch, comes out as the bytes that it was read from, whatever the locale."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", newline="\n")
+        encoding, errors = ("utf-8", "surrogateescape") if exact else (None, "backslashreplace")
+        sys.stdout.reconfigure(encoding=encoding, errors=errors, newline="\n")
     try:
         sys.stdout.write(text)
         sys.stdout.flush()

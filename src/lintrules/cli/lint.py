@@ -101,13 +101,13 @@ def _deliver(report: Report, patch: str | None, options: Namespace) -> None:
         from lintrules.engine.writing import write_atomically
 
         try:
-            write_atomically(options.output, text.encode(errors="backslashreplace"))
+            write_atomically(options.output, text.encode(errors="surrogateescape"))
         except OSError as error:
             raise UsageError(f"--output {options.output}: cannot be written: {error.strerror}") from error
     elif patch is not None and sys.stdout.isatty():
         show("\n".join(printable(line.removesuffix("\r").expandtabs()) for line in patch.split("\n")))
     else:
-        show(text)
+        show(text, exact=patch is not None)
     if options.output or patch is not None:
         print(summary_line(report), file=sys.stderr)
     if options.statistics:

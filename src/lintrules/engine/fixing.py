@@ -73,9 +73,9 @@ def repair(file: Checked, unsafe: bool, check: Callable[[Job], Result]) -> Repai
 def save(path: str, done: Repair) -> str | None:
     """Writes the repaired file, or says why not."""
     try:
-        if read_bytes(path) != done.before.encode():
+        if read_bytes(path) != done.before.encode(errors="surrogateescape"):
             return "it has changed since it was read"
-        write_atomically(path, done.after.encode())
+        write_atomically(path, done.after.encode(errors="surrogateescape"))
     except Unreadable as error:
         return str(error)
     except OSError as error:

@@ -34,16 +34,12 @@ def cause(error: OSError, path: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    """The text as it was saved, with its BOM and line ends."""
+    """The text as it was saved, with its BOM, its line ends and any byte that is not UTF-8."""
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(TOO_LARGE)
     if b"\0" in data:
         raise Unreadable("holds NUL bytes: a binary file, or UTF-16 text that should be saved as UTF-8")
-    try:
-        text = data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable(f"not UTF-8 text: byte 0x{data[error.start]:02x} on line {line}") from error
+    text = data.decode(errors="surrogateescape")
     if "\n" not in text and "\r" in text.rstrip():
         raise Unreadable("its lines end in CR alone; save it with LF or CRLF")
     return text

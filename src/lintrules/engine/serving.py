@@ -75,7 +75,7 @@ def _answer(job: Job, snapshot: Snapshot) -> Result:
 
 
 def _unread(job: Job, reason: str) -> Result:
-    """Markdown or YAML that is too large, or not clean UTF-8, is no loss if nothing in it could be code to check."""
+    """Markdown or YAML that is too large, or is UTF-16, is no loss if nothing in it could be code to check."""
     if job.host in ("markdown", "yaml"):
         from lintrules.hosts import markdown, yaml
 

@@ -11,6 +11,7 @@ from lintrules.engine.suppression import Suppressions
 from lintrules.findings import Finding, Location, Related, Unchecked
 from lintrules.rules.catalogue import BAD_IGNORE
 from lintrules.rules.ignores.bad_ignore import judge
+from lintrules.text import well_formed
 
 
 def decide(
@@ -57,11 +58,11 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
 def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
     fault = claim.fault
     witnessed = fault.witness() if fault.witness else None
-    related = (Related(Location.of(mark.span), mark.label) for mark in fault.related)
+    related = (Related(Location.of(mark.span), well_formed(mark.label)) for mark in fault.related)
     return Finding(
         rule=claim.rule,
         location=Location.of(fault.at.span),
-        message=fault.message,
+        message=well_formed(fault.message),
         help=fault.help,
         strict=fault.strict,
         fingerprint=fingerprint,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 
 from lintrules.engine.paths import shown_path
 from lintrules.proofs.results import RESULTS, RowResult, Verification
+from lintrules.reporters.serialising import to_json
 from lintrules.reporters.summary import place
 from lintrules.reporters.terminal import Palette, printable
 
@@ -70,8 +70,3 @@ def render_json(verification: Verification) -> str:
         },
     }
     return to_json(report, indent=2) + "\n"
-
-
-def to_json(value: object, indent: int | None = None) -> str:
-    """CI runners act on `##[..]` anywhere in a line. Escaped, it is the same JSON."""
-    return json.dumps(value, indent=indent).replace("##", "#\\u0023")

@@ -77,7 +77,7 @@ def run_pipeline(commands: list[list[str]], root: str, environment: dict[str, st
         streams = [stream for stream in (upstream, *(process.stderr for process in processes)) if stream]
         received = {stream.fileno(): bytearray() for stream in streams}
         stopped = _collect(processes, received, limits)
-    output, *errors = (data[: limits.output_bytes].decode(errors="replace") for data in received.values())
+    output, *errors = (data[: limits.output_bytes].decode(errors="surrogateescape") for data in received.values())
     endings = [Ending(process.returncode, text) for process, text in zip(processes, errors, strict=True)]
     return Finished(output, endings, stopped)
 

@@ -7,8 +7,8 @@ import re
 from hashlib import sha256
 
 from lintrules.engine.walk import is_within
-from lintrules.proofs.formats import to_json
 from lintrules.proofs.results import Document, RowResult, Verification
+from lintrules.reporters.serialising import to_json
 
 # GitHub takes 256 characters in a title and 65,536 in a body.
 MAX_TITLE_PATH = 200

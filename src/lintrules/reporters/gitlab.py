@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
 from lintrules.project import digest
 from lintrules.reporters.excerpt import last_line
+from lintrules.reporters.serialising import to_json
 from lintrules.reporters.services import NOTHING_TO_CHECK, STALE, UNCHECKED, checkout, explanation, unchecked_message
 from lintrules.reporters.summary import stale_message, summary_line
 from lintrules.reporters.terminal import printable
@@ -44,7 +44,7 @@ def render(report: Report, colour: bool) -> str:
                 "location": {"path": path, "lines": {"begin": entry.lines[0], "end": entry.lines[1]}},
             }
         )
-    return json.dumps(issues, indent=2) + "\n"
+    return to_json(issues, indent=2) + "\n"
 
 
 def _entries(report: Report) -> Iterator[Entry]:

@@ -1,10 +1,9 @@
 """The report as one JSON object. Fields may be added, never changed."""
 
-import json
-
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
 from lintrules.findings import Finding, Location
+from lintrules.reporters.serialising import to_json
 
 VERSION = 1
 
@@ -29,7 +28,7 @@ def render(report: Report, colour: bool) -> str:
             "fixed": report.fixed,
         },
     }
-    return json.dumps(document, indent=2) + "\n"
+    return to_json(document, indent=2) + "\n"
 
 
 def _finding(finding: Finding) -> dict[str, object]:

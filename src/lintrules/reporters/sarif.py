@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
 from lintrules.engine.walk import is_within
 from lintrules.findings import Finding, Location
+from lintrules.reporters.serialising import to_json
 from lintrules.reporters.services import NOTHING_TO_CHECK, STALE, UNCHECKED, checkout, explanation, unchecked_message
 from lintrules.reporters.summary import stale_message, summary_line
 from lintrules.reporters.terminal import printable
@@ -44,7 +44,7 @@ def render(report: Report, colour: bool) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding, indexes[finding.rule], base) for finding in report.findings],
     }
-    return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return to_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(rule: Rule) -> Json:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lintrules.text import HOLE
+from lintrules.text import HOLE, well_formed
 
 TAB_WIDTH = 4
 
@@ -12,7 +12,7 @@ TAB_WIDTH = 4
 def printable(text: str) -> str:
     """One line in which nothing can steer a terminal, reorder the text, or read as a CI runner's command."""
     if not text.isprintable():
-        text = "".join(map(glyph, text))
+        text = "".join(map(glyph, well_formed(text)))
     # Runners find these two forms anywhere in a line.
     return text.replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
 

@@ -65,7 +65,7 @@ def _word(word: nodes.Word, command: Text) -> Word:
         value += part.value
         glob += part.value if active else re.sub(r"[*?[]", r"[\g<0>]", part.value)
         unquoted += part.value if active else "_"
-    if re.search(r"[\0\ud800-\udfff]", value):
+    if re.search(r"[\0\ud800-\udc7f\udd00-\udfff]", value):
         raise Refusal("an argument holds a character that no program can be given", text, "remove it")
     if unquoted.startswith("~"):
         raise Refusal("`~` is outside the project", text, "use a path from the project root")

@@ -13,7 +13,7 @@ from lintrules.hosts.rewrite import line_end, line_start
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.yaml.nodes import ABSENT, Node
 from lintrules.hosts.yaml.scalars import value_start
-from lintrules.text import SourceFile, Text
+from lintrules.text import SourceFile, Text, bytes_as_letters, letters_as_bytes
 
 MAX_DEPTH = 200
 MAX_ALIASED = 5_000_000
@@ -87,13 +87,14 @@ class Document:
         return scalar.style in ("|", ">") and offset < line_end(self.file.content, value_start(scalar.span))
 
     def _compose(self) -> list[Node]:
-        parser: Any = yaml.CBaseLoader(self.file.content)
+        parser: Any = yaml.CBaseLoader(bytes_as_letters(self.file.content))
         children: list[Node] = []
         opened: list[tuple[Any, list[Node], int]] = []
         for event in iter(parser.get_event, None):
             kind, aliased_before = type(event), self._aliased
             if kind is yaml.ScalarEvent:
-                node = Node(self.file, event.start_mark.index, event.end_mark.index, event.value, event.style)
+                string = letters_as_bytes(event.value)
+                node = Node(self.file, event.start_mark.index, event.end_mark.index, string, event.style)
                 self._scalars.append(node)
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 if len(opened) == MAX_DEPTH:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from lintrules.text import HOLE, Text, TextBuilder
+from lintrules.text import HOLE, Text, TextBuilder, letters_as_bytes
 
 STAND_IN = "\ua66e"
 """Takes a HOLE's place while libcst parses: a letter, so it fits in a name as well as in a string."""
@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
     def decoded(self) -> str:
         escapes = self._escapes()
         text = re.sub(escapes, _unescape, self.spelling) if escapes else self.spelling
-        return text.replace(STAND_IN, HOLE)
+        return letters_as_bytes(text).replace(STAND_IN, HOLE)
 
     def copy_to(self, builder: TextBuilder, start: int) -> None:
         """`start` is where `node` stands in the builder's parent text."""

@@ -11,7 +11,7 @@ import libcst as cst
 from lintrules.syntax.errors import ParseError
 from lintrules.syntax.python.positions import Positions, Stretch, line_starts
 from lintrules.syntax.python.strings import STAND_IN
-from lintrules.text import HOLE
+from lintrules.text import HOLE, bytes_as_letters
 
 # libcst checks each node as it is made, for the sake of code that edits trees. That is a fifth of the time of a parse.
 cst.CSTNode.__post_init__ = lambda node: None  # type: ignore[method-assign, assignment]
@@ -51,7 +51,7 @@ class Tree:
 
 def parse(content: str) -> Tree | ParseError:
     try:
-        return Tree(content, cst.parse_module(content.replace(HOLE, STAND_IN)))
+        return Tree(content, cst.parse_module(bytes_as_letters(content).replace(HOLE, STAND_IN)))
     except cst.ParserSyntaxError as error:
         starts = line_starts(content)
         line = max(1, min(error.raw_line, len(starts) - 1))
