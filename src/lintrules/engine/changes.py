@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterable
 
 from lintrules.engine.config import CONFIG_FILES
 from lintrules.engine.errors import UsageError
+from lintrules.engine.git import Git, GitError
 from lintrules.engine.jobs import Job, Result
 from lintrules.engine.paths import shown_path
 from lintrules.engine.walk import is_within, repository_above, steps_down
 from lintrules.hosts import may_read
 from lintrules.project import Question
-
-INERT = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "protocol.allow": "never"}
 
 
 class Changes:
@@ -28,7 +26,10 @@ class Changes:
         for root in sorted(set(roots)):
             # A submodule does not have the ref; its parent says whether it has changed.
             if not (any(is_within(root, outer) for outer in asked) and os.path.isfile(os.path.join(root, ".git"))):
-                self._ask(ref, root)
+                try:
+                    self._ask(ref, root)
+                except GitError as error:
+                    raise UsageError(f"--changed-since: {error}") from error
                 asked.append(root)
 
     def affect(self, job: Job, result: Result) -> bool:
@@ -51,45 +52,17 @@ class Changes:
     def _ask(self, ref: str, root: str) -> None:
         if repository_above(root) is None:
             raise UsageError(f"--changed-since: {shown_path(root)} is not in a git repository")
-        git = _Git(root)
+        git = Git(root)
         missing = f"there is no commit `{ref}` in the repository at {shown_path(root)}; is the clone shallow?"
-        commit = git.run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", failure=missing)
-        base = git.run("merge-base", commit.strip(), "HEAD").strip() or commit.strip()
+        commit = git.line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if not commit:
+            raise GitError(missing)
+        base = git.line("merge-base", commit, "HEAD") or commit
         options = ("-z", "--name-status", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
-        fields = git.run("diff", *options, base, "--").split("\0")[:-1]
-        untracked = git.run("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+        fields = git.fields("diff", *options, base, "--")
+        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard")
         for status, name in [*zip(fields[::2], fields[1::2], strict=True), *(("A", name) for name in untracked)]:
             path = os.path.normpath(os.path.join(root, name))
             self._changed.add(path)
             if status != "M" or os.path.basename(path) == ".gitignore" or os.path.isdir(path):
                 self._reshaped.update([root, *steps_down(root, path)])
-
-
-class _Git:
-    def __init__(self, root: str) -> None:
-        self._root = root
-        self._config = dict(INERT)
-        for key in self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.").split("\0")[:-1]:
-            self._config[key] = "false" if key.endswith(".required") else ""
-
-    def run(self, *arguments: str, failure: str | None = None) -> str:
-        """Git's output. Status 1 means "none", which is an error only if `failure` words it."""
-        environment = dict(os.environ, GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1")
-        # A git hook sets these for its own repository, which need not be this one.
-        for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
-            environment.pop(name, None)
-        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
-        for index, (key, value) in enumerate(self._config.items(), first):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        environment["GIT_CONFIG_COUNT"] = str(first + len(self._config))
-        try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self._root, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-            )
-        except OSError as error:
-            raise UsageError(f"--changed-since: cannot run git: {error.strerror}") from error
-        if done.returncode == 1 and failure:
-            raise UsageError(f"--changed-since: {failure}")
-        if done.returncode not in (0, 1):
-            raise UsageError(f"--changed-since: git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
-        return os.fsdecode(done.stdout)
