@@ -13,6 +13,7 @@ from lintrules.findings import Finding
 from lintrules.reporters import concise, text
 from lintrules.reporters.excerpt import last_line
 from lintrules.reporters.services import UNCHECKED, checkout, explanation, unchecked_message
+from lintrules.reporters.streams import losses
 from lintrules.reporters.summary import counted, place, summary_line
 from lintrules.reporters.terminal import printable
 
@@ -66,10 +67,14 @@ def _notices(report: Report) -> list[str]:
         if total > ANNOTATIONS_PER_LEVEL
     ]
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        stream = None
         try:
             with open(path, "a", encoding="utf-8") as stream:
                 stream.write(_job_summary(report))
         except OSError as error:
+            # A container often gets the variable without the file. Then there is no half of a summary to mislead.
+            if stream is not None:
+                losses["the job summary"] = error
             notices.append(f"the job summary cannot be written: {error.strerror}")
     return notices
 
