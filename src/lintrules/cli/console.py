@@ -11,6 +11,7 @@ from functools import wraps
 
 from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Exit
+from lintrules.knowledge.passwords import masked
 from lintrules.reporters.terminal import printable
 
 Main = Callable[[list[str]], int]
@@ -30,7 +31,7 @@ def explains_wrong_calls(main: Main) -> Main:
 
 def tell(message: str) -> None:
     """A line for the user that is no part of the report."""
-    print(f"honestlint: {printable(message)}", file=sys.stderr)
+    print(f"honestlint: {printable(masked(message))}", file=sys.stderr)
 
 
 def show(text: str, *, exact: bool = False) -> None:
@@ -38,14 +39,7 @@ def show(text: str, *, exact: bool = False) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding, errors = ("utf-8", "surrogateescape") if exact else (None, "backslashreplace")
         sys.stdout.reconfigure(encoding=encoding, errors=errors, newline="\n")
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise UsageError(f"standard output cannot be written: {error.strerror}") from error
+    sys.stdout.write(text)
 
 
 def wants_colour() -> bool:

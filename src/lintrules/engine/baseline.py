@@ -15,6 +15,7 @@ from lintrules.engine.report import StaleEntry
 from lintrules.engine.walk import repository_above
 from lintrules.engine.writing import write_atomically
 from lintrules.findings import Finding
+from lintrules.knowledge.passwords import masked
 from lintrules.rules import catalogue
 
 VERSION = 1
@@ -144,4 +145,5 @@ def _parse(document: Any) -> tuple[list[Entry], list[str]]:
         for field in Entry._fields:
             if not isinstance(row, dict) or not isinstance(row.get(field), bool if field == "strict" else str):
                 raise ValueError(f"entry {number} has no valid `{field}`")
-    return [Entry(*(row[field] for field in Entry._fields)) for row in findings], unchecked
+    entries = (Entry(*(row[field] for field in Entry._fields)) for row in findings)
+    return [entry._replace(message=masked(entry.message)) for entry in entries], unchecked

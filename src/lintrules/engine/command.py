@@ -16,6 +16,7 @@ from lintrules.engine.config import Configs, Overrides
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result
 from lintrules.engine.report import Report
 from lintrules.engine.walk import list_files, repository_above
+from lintrules.knowledge.passwords import masked
 from lintrules.project import Project, Tree
 from lintrules.text import SourceFile
 
@@ -63,7 +64,7 @@ def _check_here(job: Job, command: str) -> Result | None:
     except _Stop as stop:
         return Result.failed(job.path, stop.reason) if stop.reason else None
     except Exception as error:
-        return Result.failed(job.path, reason_for(error))
+        return Result.failed(job.path, masked(reason_for(error)))
 
 
 @contextmanager

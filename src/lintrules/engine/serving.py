@@ -15,6 +15,7 @@ from lintrules.engine.check import check, reason_for
 from lintrules.engine.jobs import Job, Result
 from lintrules.engine.reading import Unreadable, read_text
 from lintrules.engine.snapshot import CHANGED, Snapshot
+from lintrules.knowledge.passwords import masked
 from lintrules.project import Project, digest
 from lintrules.text import SourceFile
 
@@ -68,7 +69,7 @@ def _answer(job: Job, snapshot: Snapshot) -> Result:
     except Unreadable as error:
         return _unread(job, str(error))
     except Exception as error:
-        return Result.failed(job.path, reason_for(error))
+        return Result.failed(job.path, masked(reason_for(error)))
     timed_out = any(re.search(r"time limit|timed out", entry.reason) for entry in result.unchecked)
     repeatable = not timed_out and CHANGED not in answers.values()
     return result._replace(answers=answers, content_digest=digest(content) if repeatable else None)

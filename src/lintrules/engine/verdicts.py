@@ -9,6 +9,7 @@ from lintrules.engine.jobs import Result, Settings
 from lintrules.engine.precedence import Claim, group
 from lintrules.engine.suppression import Suppressions
 from lintrules.findings import Finding, Location, Related, Unchecked
+from lintrules.knowledge.passwords import masked
 from lintrules.rules.catalogue import BAD_IGNORE
 from lintrules.rules.ignores.bad_ignore import judge
 from lintrules.text import well_formed
@@ -36,7 +37,7 @@ def decide(
     speaking = sorted((each for each in standing if shown(each[0])), key=lambda each: each[0].key)
     return Result(
         findings=tuple(_finding(first, others, names[first.key]) for first, *others in speaking),
-        unchecked=tuple(sorted(set(unchecked))),
+        unchecked=tuple(sorted({entry._replace(reason=_public(entry.reason)) for entry in unchecked})),
         ignored=ignored,
         strict_hidden=len(standing) - len(speaking),
         aliases={names[first.key]: tuple(names[each.key] for each in others) for first, *others in speaking if others},
@@ -58,17 +59,22 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
 def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
     fault = claim.fault
     witnessed = fault.witness() if fault.witness else None
-    related = (Related(Location.of(mark.span), well_formed(mark.label)) for mark in fault.related)
+    related = (Related(Location.of(mark.span), _public(mark.label)) for mark in fault.related)
     return Finding(
         rule=claim.rule,
         location=Location.of(fault.at.span),
-        message=well_formed(fault.message),
-        help=fault.help,
+        message=_public(fault.message),
+        help=_public(fault.help),
         strict=fault.strict,
         fingerprint=fingerprint,
-        label=fault.at.label,
+        label=_public(fault.at.label),
         related=tuple(dict.fromkeys(related)),
-        notes=(*fault.notes, witnessed) if witnessed else fault.notes,
-        fix=fault.fix,
+        notes=tuple(map(_public, (*fault.notes, witnessed) if witnessed else fault.notes)),
+        fix=fault.fix and fault.fix._replace(title=_public(fault.fix.title)),
         also=tuple(dict.fromkeys(other.rule for other in others if other.rule != claim.rule)),
     )
+
+
+def _public(words: str) -> str:
+    """A rule's words quote the user's code, and go on to logs, editors and baselines."""
+    return well_formed(masked(words))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from lintrules.knowledge.passwords import masked
 from lintrules.knowledge.tables import table
 
 HIDDEN = "[redacted]"
 
 
 def redact(text: str) -> str:
+    text = masked(text, HIDDEN)
     for pattern in _patterns():
         text = pattern.sub(_hide, text)
     return text

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lintrules.findings import Location
+from lintrules.knowledge.passwords import MASK, passwords_in
 from lintrules.reporters.terminal import Palette, printable, width
 from lintrules.text import SourceFile
 
@@ -73,6 +74,7 @@ def _underlines(file: SourceFile, marker: Marker) -> Iterator[tuple[int, Underli
 
 def _lay_out(line: str, underlines: list[Underline]) -> tuple[str, list[Underline]]:
     """The line as it is printed, and its underlines in cells."""
+    line, underlines = _masked(line, underlines)
     windows = _windows(len(line), underlines)
 
     def shown(limit: int) -> str:
@@ -81,6 +83,21 @@ def _lay_out(line: str, underlines: list[Underline]) -> tuple[str, list[Underlin
 
     placed = [each._replace(start=width(shown(each.start)), end=width(shown(each.end))) for each in underlines]
     return shown(len(line)) + ELLIPSIS * (windows[-1][1] < len(line)), placed
+
+
+def _masked(line: str, underlines: list[Underline]) -> tuple[str, list[Underline]]:
+    """Without its passwords. A mark that starts or ends inside one takes in the whole mask."""
+    for start, end in reversed(passwords_in(line)):
+        line = line[:start] + MASK + line[end:]
+        shift = start + len(MASK) - end
+        underlines = [
+            each._replace(
+                start=each.start + shift if each.start >= end else min(each.start, start),
+                end=max(each.end, end) + shift if each.end > start else each.end,
+            )
+            for each in underlines
+        ]
+    return line, underlines
 
 
 def _windows(length: int, underlines: list[Underline]) -> list[tuple[int, int]]:

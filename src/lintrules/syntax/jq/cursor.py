@@ -44,7 +44,8 @@ class Cursor:
         return self.advance()
 
     def unexpected(self, wanted: str) -> Refusal:
-        found = "the end of the filter" if self.token.kind == "eof" else f"`{self.token.text[:40]}`"
+        shown = self.token.text[:40] + "..." * (len(self.token.text) > 40)
+        found = "the end of the filter" if self.token.kind == "eof" else f"`{shown}`"
         return Refusal(f"expected {wanted}, found {found}", self.token)
 
     def descend(self) -> None:
