@@ -14,6 +14,7 @@ LAYERS = [
     {"knowledge"},
     {"hosts"},
     {"flow"},
+    {"repairs"},
     {"rules"},
     {"engine"},
     {"reporters"},

@@ -18,14 +18,13 @@ from lintrules.cli.console import tell
 from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Report
 from lintrules.findings import Finding
+from lintrules.hosts.windows import is_powershell
 from lintrules.reporters.terminal import printable
 from lintrules.rules.catalogue import BAD_IGNORE
 
 GO_ON, NOT_CHECKED, BLOCK = 0, 1, 2
-SHELL_TOOLS = ("Bash",) if sys.platform == "win32" else ("Bash", "run_shell_command")
-"""Claude Code's and Codex's name, then Gemini CLI's, whose tool runs PowerShell on Windows."""
-REPAIR_ROUNDS = 3
-"""One repair can call for another: pipefail makes an early `grep -q` matter."""
+BASH_TOOL, GEMINI_TOOL = "Bash", "run_shell_command"
+"""The first is Claude Code's and Codex's name, whatever shell they start."""
 QUOTED_CHARACTERS = 200
 REPAIRED_CHARACTERS = 4000
 """A longer command is not sent back whole into the agent's context."""
@@ -81,7 +80,7 @@ def _answer(argv: list[str]) -> int:
 
 
 def _read_call() -> ToolCall | None:
-    """None for a tool that is no shell."""
+    """None for a tool that is no shell, and for PowerShell."""
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("an agent's pre-tool JSON must come on standard input; to try a command, use `honestlint -c`")
     try:
@@ -90,7 +89,7 @@ def _read_call() -> ToolCall | None:
         raise UsageError(f"standard input is not JSON: {error}") from error
     if not isinstance(payload, dict) or not isinstance(payload.get("tool_name"), str):
         raise UsageError("standard input has no `tool_name`")
-    if payload["tool_name"] not in SHELL_TOOLS:
+    if payload["tool_name"] not in (BASH_TOOL, GEMINI_TOOL) or _runs_powershell(payload):
         return None
     arguments = payload.get("tool_input")
     if not isinstance(arguments, dict) or not isinstance(arguments.get("command"), str):
@@ -98,7 +97,14 @@ def _read_call() -> ToolCall | None:
     folders = [payload.get("cwd") or os.curdir, arguments.get("dir_path") or os.curdir]
     if not all(isinstance(folder, str) and "\0" not in folder for folder in folders):
         raise UsageError("`cwd` or `tool_input.dir_path` is not a path")
+    if is_powershell(arguments["command"]):
+        return None
     return ToolCall(arguments["command"], os.path.join(*folders), payload.get("hook_event_name"))
+
+
+def _runs_powershell(payload: dict[str, object]) -> bool:
+    """On Windows only Claude Code has a bash. Codex is known by its `turn_id`."""
+    return sys.platform == "win32" and (payload["tool_name"] == GEMINI_TOOL or "turn_id" in payload)
 
 
 def _account(command: str, report: Report, lint: Callable[[str], Report]) -> str:
@@ -129,16 +135,12 @@ def _repair(command: str, report: Report, lint: Callable[[str], Report]) -> tupl
     from lintrules.engine.edits import Patch, SavedText
     from lintrules.engine.fixing import fixable
 
-    findings = report.findings
-    for _ in range(REPAIR_ROUNDS):
-        patch = Patch(SavedText(command))
-        if not [each for each in fixable(findings, unsafe=True) if each.fix and patch.add(each.fix.edits)]:
-            break
-        outcome = lint(patch.applied())
-        if len(outcome.unchecked) > len(report.unchecked):
-            break
-        command, findings = patch.applied(), outcome.findings
-    return command, findings
+    patch = Patch(SavedText(command))
+    if not [each for each in fixable(report.findings, unsafe=True) if each.fix and patch.add(each.fix.edits)]:
+        return command, report.findings
+    outcome = lint(patch.applied())
+    is_broken = len(outcome.unchecked) > len(report.unchecked)
+    return (command, report.findings) if is_broken else (patch.applied(), outcome.findings)
 
 
 def _rules(findings: Sequence[Finding]) -> Counter[str]:

@@ -11,7 +11,8 @@ from lintrules.reporters import FORMATS
 
 PIPE = "./vérifier.sh | tail -n 5"
 SCRIPT = f"#!/bin/bash\nset -e\n# café\n{PIPE}\n"
-WORKFLOW = f"# café\non: push\njobs:\n  a:\n    steps:\n      - run: |\n          echo é\n          {PIPE}\n"
+JOB = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n"
+WORKFLOW = f"# café\n{JOB}      - run: |\n          echo é\n          {PIPE}\n"
 FILES = {
     "a.sh": SCRIPT,
     "a.py": f'# coding: latin-1\nimport subprocess\ncafé = "{PIPE}"\nsubprocess.run(café, shell=True, check=True)\n',

@@ -85,12 +85,11 @@ def test_the_manuals_example_is_what_it_prints(workspace):
     [
         f"{MISLEADING} && npm test | tail -n 5",
         f"cat <<-EOF\n\té 😀\n\n\tEOF\n{MISLEADING}",
-        f"{MISLEADING} && if git log --oneline | grep -q fixup; then exit 1; fi",
     ],
 )
 def test_the_repaired_command_passes_and_keeps_the_rest(hook, command):
     better = repaired(hook(payload(command)))
-    assert command.partition(" grep")[0] in better
+    assert command in better
     assert hook(payload(better)) == (0, "", "")
 
 

@@ -1,5 +1,5 @@
 import pytest
-from support.hosts import code, extract, options, place, repaired
+from support.hosts import code, extract, options, place
 
 
 def test_gitlab_joins_what_one_shell_runs(tmp_path):
@@ -102,7 +102,6 @@ def test_bitbucket(tmp_path):
         ("bash errexit", False),
         ("bash errexit", True),
     ]
-    assert code(extract(tmp_path, {name: repaired(found.fragments[0])}))[0] == "set -o pipefail; a | b\nc"
 
 
 def test_travis_options_carry_over_to_later_items(tmp_path):

@@ -1,8 +1,5 @@
-import json
-import subprocess
-
 import pytest
-from support.hosts import code, comments, extract, options, place, repaired
+from support.hosts import code, comments, extract, options, place
 
 
 def docker(root, content):
@@ -63,17 +60,6 @@ def test_health_checks_and_variables(tmp_path):
     assert (fragment.text.content, fragment.role, fragment.folder) == ("pgrep a", "healthcheck", None)
     values = {name: value.content for name, value in fragment.variables.items()}
     assert values == {"A": "x y", "B": "\ufdd0", "D": "1", "E": "old style"}
-
-
-def test_the_repair_fits_the_image(tmp_path):
-    debian, alpine, other = (
-        docker(tmp_path, f"FROM {image}\nRUN false | true\n").fragments[0]
-        for image in ("python:3.12-slim", "python:3.12-alpine", "acme/base")
-    )
-    words = json.loads(repaired(debian).splitlines()[1].removeprefix("SHELL"))
-    assert subprocess.run([*words, debian.text.content]).returncode == 1
-    assert 'SHELL ["/bin/ash", "-o", "pipefail", "-c"]\nRUN' in repaired(alpine)
-    assert other.advice.pipefail_edit is None
 
 
 def test_powershell_on_an_image_of_unknown_system_is_out_of_scope(tmp_path):

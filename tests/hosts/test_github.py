@@ -127,9 +127,7 @@ def test_an_anchor_is_kept_once_for_each_shell(tmp_path):
     assert [options(each) for each in extract(tmp_path, {PATH: content}).fragments] == ["bash errexit", "sh errexit"]
 
 
-@pytest.mark.parametrize(
-    "step", ["run: a | b", "name: x\n        run: |\n          a | b", "{run: a | b}", "{run: a | b, shell: sh}"]
-)
+@pytest.mark.parametrize("step", ["run: a | b", "name: x\n        run: |\n          a | b", "{run: a | b}"])
 def test_the_repair_turns_pipefail_on(tmp_path, step):
     after = extract(tmp_path, {PATH: repaired(workflow(tmp_path, step).fragments[0])})
     assert (code(after), options(after.fragments[0])) == (["a | b"], "bash errexit pipefail")

@@ -1,9 +1,9 @@
-"""The options that we claim, and the repairs that we offer, against the tools themselves."""
+"""The options that we claim, against the tools themselves."""
 
 import subprocess
 
 import pytest
-from support.hosts import extract, repaired
+from support.hosts import extract
 from support.programs import needs
 
 
@@ -13,7 +13,7 @@ def cases(command, name, *contents):
 
 RULE = "all:\n\tCODE\n"
 TASK = "version: '3'\ntasks:\n  all:\n"
-REPAIRABLE = [
+SETTINGS = [
     *cases("bash a.sh", "a.sh", "#!/bin/bash\nCODE\n"),
     *cases(
         "make all",
@@ -36,8 +36,6 @@ REPAIRABLE = [
         "x := `CODE`\nall:\n",
     ),
     *cases("task all", "Taskfile.yml", TASK + "    cmds:\n      - CODE\n"),
-]
-OTHERS = [
     *cases(
         "make all",
         "Makefile",
@@ -47,7 +45,11 @@ OTHERS = [
         "a%: SHELL := /bin/bash -e\n" + RULE,
         "SHELL := bash\nexport SHELLOPTS := errexit:pipefail\n" + RULE,
     ),
-    *cases("just all", "justfile", "set unstable\n[script]\nall:\n  CODE\n"),
+    *cases(
+        "just all",
+        "justfile",
+        "set unstable\n[script]\nall:\n  CODE\n",
+    ),
     *cases(
         "task all",
         "Taskfile.yml",
@@ -64,16 +66,8 @@ def run(root, command, name, content):
     return fragment, subprocess.run(command, cwd=root, capture_output=True).returncode != 0
 
 
-@pytest.mark.parametrize(("command", "name", "content"), REPAIRABLE + OTHERS)
+@pytest.mark.parametrize(("command", "name", "content"), SETTINGS)
 @pytest.mark.parametrize(("option", "probe"), [("errexit", "false; true"), ("pipefail", "false | true")])
 def test_options(tmp_path, command, name, content, option, probe):
     fragment, failed = run(tmp_path, command, name, content.replace("CODE", probe))
     assert getattr(fragment.shell, option) == failed
-
-
-@pytest.mark.parametrize(("command", "name", "content"), REPAIRABLE)
-@pytest.mark.parametrize("first", ["false", "true"])
-def test_after_the_repair_the_first_stage_decides(tmp_path, command, name, content, first):
-    fragment, failed_before = run(tmp_path, command, name, content.replace("CODE", f"{first} | true"))
-    _, failed_after = run(tmp_path, command, name, repaired(fragment))
-    assert (failed_before, failed_after) == (False, first == "false")

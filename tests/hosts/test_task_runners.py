@@ -1,3 +1,4 @@
+import pytest
 from support.hosts import code, comments, extract, options, place
 
 
@@ -77,3 +78,20 @@ def test_taskfile(tmp_path):
 def test_an_included_taskfile_takes_its_includers_options(tmp_path):
     files = {"ci/Taskfile.yml": "tasks: {a: b}", "Taskfile.yml": "set: [pipefail]\nincludes: {ci: ./ci}"}
     assert options(extract(tmp_path, files).fragments[0]) == "bash errexit pipefail"
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("set default-script\nset shell := ['bash', '-o', 'pipefail', '-c']", "sh errexit"),
+        ("set default-script\nset script-interpreter := ['bash', '-euo', 'pipefail']", "bash errexit pipefail"),
+        ("set default-script := false", "sh"),
+        ("set default-script\n[shell]", "sh"),
+        ("[windows]\nset shell := ['powershell', '-c']", "sh"),
+        ("[unix]\nset shell := ['bash', '-ec']\n[windows]\nset shell := ['powershell', '-c']", "bash errexit"),
+    ],
+)
+def test_settings_of_newer_just(tmp_path, settings, expected):
+    """The expected options are those that just 1.59.0 ran with."""
+    (fragment,) = extract(tmp_path, {"justfile": f"{settings}\nall:\n  a | b\n"}).fragments
+    assert options(fragment) == expected

@@ -43,5 +43,5 @@ def comments(fragment):
 
 
 def repaired(fragment):
-    span, replacement = fragment.advice.pipefail_edit
+    span, replacement = fragment.advice.edit
     return span.file.content[: span.start] + replacement + span.file.content[span.end :]

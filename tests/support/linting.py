@@ -36,12 +36,12 @@ def lint_report(tmp_path, files, *, strict=False, select=None, prefilter=True):
     return assemble(_check_files(tmp_path, files, strict, select, prefilter))
 
 
-def fixed(tmp_path, files, *, unsafe=False, strict=False, select=None):
-    """Each file's content as `--fix` would leave it. Fails if a fix is refused."""
+def fixed(tmp_path, files, *, unsafe=False, strict=False, select=None, lenient=False):
+    """Each file's content as `--fix` would leave it. Unless `lenient`, fails if a fix is refused."""
     contents = dict(files)
     for file in _check_files(tmp_path, files, strict, select, True):
         done = repair(file, unsafe, _check)
-        assert not done.refused, done.refused
+        assert lenient or not done.refused, done.refused
         contents[os.path.relpath(file.job.path, tmp_path)] = done.after
     return contents
 

@@ -18,6 +18,7 @@ from lintrules.project import Project
 from lintrules.text import HOLE, Text
 
 _FOREIGN_TASKS = ("powershell", "azurepowershell", "batchscript")
+_WINDOWS = r"(?i)windows|\bwin(?:\b|\d)|vs20\d\d"
 _SOURCES = r"^\$\((?:Build\.SourcesDirectory|System\.DefaultWorkingDirectory|Build\.Repository\.LocalPath)\)"
 
 
@@ -59,16 +60,11 @@ def extract(document: Document, project: Project) -> Extraction:
             diagnostic = condition == "failed()" or (
                 condition in ("always()", "succeededOrFailed()") and is_diagnostic(label)
             )
-            pipefail = "set -o pipefail"
             fragment = Fragment(
                 "shell",
                 _text(script, names),
                 "azure",
-                advice=Advice(
-                    f"start the step with `{pipefail}`",
-                    "start the step with `set -e`",
-                    prepend_command(script, pipefail),
-                ),
+                advice=Advice("start the step with `set -o pipefail`", prepend_command(script, "set -o pipefail")),
                 role="step",
                 label=label,
                 folder=folder_of(project, folder.content),
@@ -77,6 +73,9 @@ def extract(document: Document, project: Project) -> Extraction:
                 comments=document.comments(step),
                 files_arrive=files_arrive,
             )
+            # On a Windows agent, `script` is given to cmd.
+            is_portable = "script" in step or step["task"].string.lower().startswith("cmdline")
+            fragment.editable = not is_portable or _is_unix(job)
             shells.add(found, fragment, runner, fragments)
     return found
 
@@ -136,8 +135,12 @@ def _script(step: Node, job: _Job) -> tuple[Node, Interpreter]:
     return step["pwsh"] or step["powershell"] or foreign, shells.FOREIGN
 
 
+def _is_unix(job: _Job) -> bool:
+    return re.search("(?i)ubuntu|linux|mac", job.machines) is not None and not re.search(_WINDOWS, job.machines)
+
+
 def _is_windows(step: Node, script: Node, job: _Job) -> bool:
-    windows = re.search(r"(?i)windows|\bwin(?:\b|\d)|vs20\d\d", job.machines)
+    windows = re.search(_WINDOWS, job.machines)
     if re.search("(?i)ubuntu|linux|mac", job.machines):
         if not windows:
             return False

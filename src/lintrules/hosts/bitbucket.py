@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from lintrules.hosts import shells
-from lintrules.hosts.fragment import Advice, Extraction, Fragment
+from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.rewrite import substitute
 from lintrules.hosts.yaml.document import Document
 from lintrules.hosts.yaml.items import joined
-from lintrules.hosts.yaml.steps import EXPRESSION, prepend_command
+from lintrules.hosts.yaml.steps import EXPRESSION
 from lintrules.project import Project
 
 
@@ -18,21 +18,16 @@ def extract(document: Document, project: Project) -> Extraction:
             items = [item for item in step[key].items if item.string.strip()]
             if not items:
                 continue
-            advice = Advice(
-                "make `set -o pipefail` the script's first item",
-                "turn it back on with a `set -e` item",
-                prepend_command(items[0], "set -o pipefail"),
-            )
             fragment = Fragment(
                 "shell",
                 substitute(joined(document, items), EXPRESSION),
                 "bitbucket",
-                advice=advice,
                 role="step",
                 label=step["name"].string,
                 advisory=key == "after-script" or step["on-fail"]["strategy"].string == "ignore",
                 files_arrive=True,
             )
+            fragment.shares_shell = True  # An item is often an anchor that other steps use too.
             windows = "windows" in step["runs-on"].strings()
             shells.add(found, fragment, shells.FOREIGN if windows else shells.default("bitbucket"))
     return found

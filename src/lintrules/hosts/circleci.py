@@ -16,10 +16,6 @@ from lintrules.project import Project
 from lintrules.text import HOLE, Text
 
 _TAG = r"\\<<|<<[#^/][\w. -]*>>|<< *(?:(?:parameters|pipeline|matrix)\.[\w.-]+|include\([^)\n]*\)) *>>"
-_ADVICE = Advice(
-    "set `shell: /bin/bash -eo pipefail` on the step, or drop the override: that is the default",
-    "start the command with `set -e`",
-)
 
 
 def recognises(document: Document, project: Project) -> bool:
@@ -58,6 +54,12 @@ def _text(node: Node) -> Text:
     return substitute(node.text, _TAG, replacement)
 
 
+def _advice(runner: Interpreter) -> Advice:
+    if runner.shell.program == "bash":
+        return Advice("start the command with `set -o pipefail`")
+    return Advice("give the step a `shell:` with `bash -o pipefail` in place of `sh`, and the same flags")
+
+
 def _job_shell(job: Node, executor: Node) -> Interpreter:
     if written := job["shell"] or executor["shell"]:
         return shells.interpreter(_text(written).content.split())
@@ -87,7 +89,7 @@ def _add_steps(
             "shell",
             _text(script),
             "circleci",
-            advice=_ADVICE,
+            advice=_advice(runner),
             role="step",
             label=run["name"].string,
             folder=folder_of(project, _text(run["working_directory"]).content),

@@ -11,10 +11,7 @@ from lintrules.hosts.yaml.nodes import Node
 from lintrules.project import Project
 from lintrules.text import HOLE, Text, join
 
-_ADVICE = Advice(
-    'write the test as `["CMD", "bash", "-o", "pipefail", "-c", "..."]` (the image must have bash)',
-    "join the commands with `&&`",
-)
+_ADVICE = Advice('write the test as `["CMD", "bash", "-o", "pipefail", "-c", "..."]` (the image must have bash)')
 
 
 def recognises(document: Document, project: Project) -> bool:

@@ -9,6 +9,7 @@ from lintrules.findings import NotRead, Unchecked
 from lintrules.text import Span, Text
 
 Language = Literal["shell", "python", "jq", "markdown"]
+Dialect = Literal["zsh", "Task"]
 Role = Literal["script", "step", "library", "healthcheck", "value", "typed"]
 """A `step`'s status passes or fails a build. A `library` is sourced: it has no shebang. A `value` is run for its
 output and its status is ignored, as in make's `$(shell ..)`. A `typed` command came from `-c` or the hook."""
@@ -27,14 +28,13 @@ class Shell(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """How to turn an option on where this code runs, as a clause that starts with a verb.
+    """How to turn pipefail on for this code and no other, as a clause that starts with a verb.
 
-    `pipefail_edit`, if there is one, is the same as a change to the file: the span to replace, and the new text.
+    `edit` is the span to replace and the new text, where the host has a better way than a first command.
     """
 
     pipefail: str
-    errexit: str
-    pipefail_edit: tuple[Span, str] | None = None
+    edit: tuple[Span, str] | None = None
 
 
 class Fragment:
@@ -69,7 +69,13 @@ class Fragment:
         self.shell_known = True
         """If False, `shell` has errexit and pipefail on so that nothing is blamed on their absence."""
         self.advice = advice
-        """None where `set -o pipefail` and `set -e` at the top are all there is to say."""
+        """None where the shell's own means are all there is."""
+        self.dialect: Dialect | None = None
+        """Set for a shell that is read as bash, but is another one."""
+        self.shares_shell = False
+        """Other code runs later in the same shell, or shares this text, so an option must not be set for all of it."""
+        self.editable = True
+        """False if another kind of shell may run the same text, as on Windows, or if it stands in a macro."""
         self.role = role
         self.label = label
         """The step's name, the target, the package script's key, or the variable that a `value` is assigned to."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from lintrules.findings import NotRead
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.rewrite import substitute
@@ -18,7 +19,7 @@ from lintrules.knowledge.hosts import script_actions
 from lintrules.project import Project
 from lintrules.text import HOLE, Text
 
-_SET_ERREXIT = "start the step with `set -e`"
+_UNIX = r"(?i)ubuntu|linux|mac"
 
 
 class _Job(NamedTuple):
@@ -83,7 +84,11 @@ def _read_job(document: Document, project: Project, job: _Job, found: Extraction
                 comments=document.comments(step),
                 files_arrive=files_arrive,
             )
+            names_its_shell = step["run"] and (step["shell"] or job.default("shell") or job.node["container"])
+            fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job)
             shells.add(found, fragment, runner, fragments)
+        if code := _foreign_script(step):
+            found.not_read.append(NotRead.at(code.span, "a github-script step, in JavaScript"))
         files_arrive = files_arrive or _brings_files(step)
 
 
@@ -113,10 +118,7 @@ def _scripts(step: Node, job: _Job, runners: list[str]) -> list[tuple[Node, Inte
     runner = shells.interpreter((chosen or action.runs).split())
     if action.shell_input and not chosen and _is_windows(step, inputs[action.inputs[0]].string, runners):
         runner = shells.FOREIGN
-    pipefail = "start the script with `set -o pipefail`"
-    if runner.shell.program == "sh":
-        pipefail = "run the pipeline through `bash -o pipefail -c '...'`"
-    advice = Advice(pipefail, "start the script with `set -e`")
+    advice = Advice("start the script with `set -o pipefail`") if runner.shell.program == "bash" else None
     return [(inputs[name], runner, advice) for name in action.inputs if inputs[name].string]
 
 
@@ -137,7 +139,7 @@ def _default_shell(step: Node, job: _Job, runners: list[str]) -> Interpreter:
 def _is_windows(step: Node, code: str, runners: list[str]) -> bool:
     """Whether the step only ever runs on Windows."""
     windows = [re.search(r"(?i)windows|\bwin(?:\b|\d)", runner) is not None for runner in runners]
-    others = [re.search(r"(?i)ubuntu|linux|mac", runner) is not None for runner in runners]
+    others = [re.search(_UNIX, runner) is not None for runner in runners]
     if any(windows) != any(others) and not any("${{" in runner for runner in runners):
         return any(windows)
     condition = step["if"].string
@@ -147,18 +149,30 @@ def _is_windows(step: Node, code: str, runners: list[str]) -> bool:
     return looks_like_windows(code)
 
 
+def _foreign_script(step: Node) -> Node | None:
+    return step["with"]["script"] if step["uses"].string.lower().startswith("actions/github-script@") else None
+
+
+def _has_one_shell(step: Node, job: _Job) -> bool:
+    return len(set(job.values(step["shell"] or job.default("shell")))) <= 1
+
+
+def _is_unix(job: _Job) -> bool:
+    """Where a runner may be Windows, the default shell may be PowerShell."""
+    runs_on = job.node["runs-on"]
+    matches = [re.search(_UNIX, runner) for runner in job.values(runs_on)]
+    return all(matches) if runs_on.string else any(matches)
+
+
 def _advice(step: Node, job: _Job, written: Node, runner: Interpreter) -> Advice | None:
-    if runner.shell.pipefail:
-        return None
     if written and runner.shell.program == "bash":
-        command = "set -o pipefail"
-        return Advice(f"start the step with `{command}`", _SET_ERREXIT, prepend_command(step["run"], command))
+        return Advice("start the step with `set -o pipefail`", prepend_command(step["run"], "set -o pipefail"))
+    if written and written.string != "sh":  # A template may start a container or an environment.
+        return Advice("in `shell:`, use `bash -o pipefail` in place of `sh`")
     pipefail = "set `shell: bash` on the step, which turns on pipefail"
     if job.node["container"]:
-        return Advice(f"{pipefail} (the image must have bash)", _SET_ERREXIT)
-    if "shell" in step:
-        return Advice(pipefail, _SET_ERREXIT, (written.span, "bash") if written.string == "sh" else None)
-    return Advice(pipefail, _SET_ERREXIT, add_field(step, step["run"], "shell: bash"))
+        return Advice(f"{pipefail} (the image must have bash)")
+    return Advice(pipefail, add_field(step, step["run"], "shell: bash"))
 
 
 def _is_advisory(step: Node, job: _Job, content: str) -> bool:

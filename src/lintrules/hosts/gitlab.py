@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from lintrules.hosts import shells
-from lintrules.hosts.fragment import Advice, Extraction, Fragment
+from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.rewrite import stand_in, substitute
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import looks_like_windows
@@ -21,7 +21,6 @@ MAX_NESTING = 12
 MAX_WORK = 300_000
 _SCRIPT_KEYS = ("before_script", "script", "after_script")
 _NOT_JOBS = ("default", "include", "stages", "variables", "workflow", "spec", "image", "services", "cache")
-_ADVICE = Advice("turn it back on with a `set -o pipefail` item", "turn it back on with a `set -e` item")
 
 
 def recognises(document: Document, project: Project) -> bool:
@@ -151,7 +150,6 @@ class _Pipeline:
             "shell",
             substitute(text, r"\$\[\[ *inputs\.[^\n$]*?\]\]"),
             "gitlab",
-            advice=_ADVICE,
             role="step",
             label=name,
             variables=self._variables(job),

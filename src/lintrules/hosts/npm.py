@@ -14,9 +14,7 @@ from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.project import Project
-from lintrules.text import SourceFile, Span, Text
-
-_ERREXIT = "join the commands with `&&`"
+from lintrules.text import SourceFile, Text
 
 
 def extract(file: SourceFile, project: Project) -> Extraction:
@@ -31,17 +29,17 @@ def extract(file: SourceFile, project: Project) -> Extraction:
         raise Unreadable("JSON nested too deeply to read") from None
     relative = project.relative(file)
     runner = _script_shell(project, relative)
-    for name, script, literal in _scripts(file):
+    for name, script in _scripts(file):
         # Keys such as "//" and "_comment" hold prose.
         if script.content.strip() and not re.match(r"\W*(?://|#|$)|_*comment|[-=*]{2}", name):
-            fragment = Fragment("shell", script, "npm", advice=_advice(literal, runner), role="step", label=name)
+            fragment = Fragment("shell", script, "npm", advice=_advice(runner), role="step", label=name)
             fragment.folder, fragment.files_arrive = posixpath.dirname(relative) or ".", True
             shells.add(found, fragment, shells.FOREIGN if looks_like_windows(script.content) else runner)
     return found
 
 
-def _scripts(file: SourceFile) -> Iterator[tuple[str, Text, Span]]:
-    """The name, value and literal of each string in the top-level `scripts` object."""
+def _scripts(file: SourceFile) -> Iterator[tuple[str, Text]]:
+    """The name and value of each string in the top-level `scripts` object."""
     path: list[str] = []
     key = ""
     for token in re.finditer(rf"({json_text.STRING})(\s*:)?|[{{}}\[\]]", file.content):
@@ -49,7 +47,7 @@ def _scripts(file: SourceFile) -> Iterator[tuple[str, Text, Span]]:
             key = json.loads(token[1])
         elif token[1]:
             if path == ["{", "{scripts"]:
-                yield key, json_text.decoded(file.text, *token.span()), Span(file, *token.span())
+                yield key, json_text.decoded(file.text, *token.span())
         elif token[0] in "{[":
             path.append(token[0] + key)
         else:
@@ -66,11 +64,8 @@ def _script_shell(project: Project, package: str) -> Interpreter:
     return shells.default("npm")
 
 
-def _advice(literal: Span, runner: Interpreter) -> Advice:
+def _advice(runner: Interpreter) -> Advice:
     if runner.shell.program == "bash":
-        edit = literal, f'"set -o pipefail; {literal.source[1:]}'
-        return Advice("start the script with `set -o pipefail;`", _ERREXIT, edit)
-    pipefail = "wrap the script in `bash -o pipefail -c '...'`"
-    if "'" in json.loads(literal.source):
-        return Advice(pipefail, _ERREXIT)
-    return Advice(pipefail, _ERREXIT, (literal, f"\"bash -o pipefail -c '{literal.source[1:-1]}'\""))
+        return Advice("start the script with `set -o pipefail;`")
+    # npm appends the words after `--` to the script.
+    return Advice("""wrap the script as `bash -o pipefail -c '... "$@"' bash`, which still forwards arguments""")

@@ -13,13 +13,13 @@ from lintrules.hosts.rewrite import substitute
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.yaml.document import Document, root_of_other
 from lintrules.hosts.yaml.nodes import ABSENT, Node
-from lintrules.hosts.yaml.steps import add_field, folder_of
+from lintrules.hosts.yaml.steps import folder_of
 from lintrules.project import Project
 from lintrules.text import HOLE, Text
 
 _ACTION = r'\{\{(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|[^"`{}]++)*+\}\}'
 _CONTROL = r"\{\{-?\s*(?:if|else|end|range|with|/\*|\$\w+\s*:?=)(?!\w)"
-_OWN_OPTIONS = Advice("start the command with `set -o pipefail;`", "turn it back on with `set -e`")
+_ADVICE = Advice("start the command with `set -o pipefail;`")
 _ENTRY_NAMES = ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml")
 
 
@@ -44,7 +44,7 @@ def extract(document: Document, project: Project) -> Extraction:
                 "shell",
                 _text(script, variables),
                 "taskfile",
-                advice=_advice(task),
+                advice=_ADVICE,
                 role="step",
                 label=name,
                 folder=None if parent else folder_of(project, folder),
@@ -58,10 +58,11 @@ def extract(document: Document, project: Project) -> Extraction:
                 ),
             )
             if entry in task["preconditions"].items:  # These get none of the `set` options.
-                fragment.advice = _OWN_OPTIONS
                 shells.add(found, fragment, _runner(), job)
             else:
                 shells.add(found, fragment, _runner(parent, root, task, entry), job)
+    for fragment in found.fragments:
+        fragment.dialect = "Task"
     return found
 
 
@@ -93,7 +94,7 @@ def _add_values(found: Extraction, document: Document, owner: Node) -> None:
     for name, variable in (owner["vars"].fields | owner["env"].fields).items():
         if variable["sh"].string:
             text = _text(variable["sh"], {})
-            fragment = Fragment("shell", text, "taskfile", advice=_OWN_OPTIONS, role="step", label=name)
+            fragment = Fragment("shell", text, "taskfile", advice=_ADVICE, role="step", label=name)
             fragment.folder, fragment.comments = None, document.comments(variable)
             shells.add(found, fragment, shells.default("taskfile"))
 
@@ -101,11 +102,6 @@ def _add_values(found: Extraction, document: Document, owner: Node) -> None:
 def _runner(*levels: Node) -> Interpreter:
     options = [option.string for level in levels for key in ("set", "shopt") for option in level[key].items]
     return shells.default("taskfile").with_options("nounset" if option == "u" else option for option in options)
-
-
-def _advice(task: Node) -> Advice:
-    edit = None if "set" in task else add_field(task, task["cmds"] or task["cmd"], "set: [pipefail]")
-    return Advice("add `set: [pipefail]` to the task", "turn it back on with `set -e`", edit)
 
 
 def _text(node: Node, variables: dict[str, Node]) -> Text:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 
 from lintrules.hosts import shells
-from lintrules.hosts.fragment import Advice, Extraction, Fragment
+from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.yaml.document import Document
 from lintrules.hosts.yaml.nodes import Node
-from lintrules.hosts.yaml.steps import prepend_command
 from lintrules.project import Project
 
 _PHASES = (
@@ -41,16 +40,10 @@ def _add_job(found: Extraction, document: Document, job: Node) -> None:
         owner = job if phase in job else document.root
         for item in owner[phase].listed():
             if owner is job and item.string.strip() not in ("", "skip", "ignore"):
-                advice = Advice(
-                    "start the item with `set -o pipefail;`",
-                    "join the commands with `&&`, or give each an item of its own",
-                    prepend_command(item, "set -o pipefail"),
-                )
                 fragment = Fragment(
                     "shell",
                     item.text,
                     "travis",
-                    advice=advice,
                     role="step",
                     label=phase,
                     folder=folder,
@@ -58,6 +51,7 @@ def _add_job(found: Extraction, document: Document, job: Node) -> None:
                     comments=document.comments(item),
                     files_arrive=True,
                 )
+                fragment.shares_shell = True
                 shells.add(found, fragment, runner, fragments)
             # What an item does to the shell lasts for the rest of the job.
             for flags in re.findall(r"(?m)(?:^|[;&] *)set((?: +[-+]?[a-z]+)+)", item.string):

@@ -2,8 +2,10 @@
 
 import re
 
+_CMDLET = r"\b(?:[A-Z][a-z]+|ForEach|Convert(?:To|From))-[A-Z][a-z]\w*(?![\w.=/-])"
+_VARIABLE = r"\$[eE]nv:[A-Za-z]|\$LASTEXITCODE|\$ErrorActionPreference"
 _SURE = (
-    r"(?m)\$[eE]nv:[A-Za-z]|\$LASTEXITCODE|\$ErrorActionPreference"
+    rf"(?m){_VARIABLE}"
     r"|^[ \t]*(?:\.\\\w|@echo o|(?:Get|Set|New|Remove|Copy|Write|Invoke|Import|Start)-[A-Z]\w+ )"
 )
 # These are also found in the awk, SQL and JavaScript that a POSIX script may hold.
@@ -24,3 +26,16 @@ def can_only_be_windows(code: str) -> bool:
     from lintrules.syntax.shell import parse  # Telling a file's kind should not cost loading the parser.
 
     return bool(parse(code).errors)
+
+
+def is_powershell(command: str) -> bool:
+    """Stricter than `looks_like_windows`: a POSIX command may hold PowerShell in a string or a heredoc."""
+    if not re.search(rf"{_CMDLET}|{_VARIABLE}", command):
+        return False
+    from lintrules.syntax.shell import nodes, parse
+    from lintrules.syntax.shell.walk import walk
+
+    script = parse(command)
+    starts = (node.start for node in walk(script.statements) if isinstance(node, nodes.Simple | nodes.Parameter))
+    sign = re.compile(rf"{_CMDLET}|{_VARIABLE}")
+    return bool(script.errors) or any(sign.match(command, start) for start in starts)

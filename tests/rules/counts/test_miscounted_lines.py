@@ -144,22 +144,20 @@ def test_an_error_that_changes_nothing_today_is_strict_only(tmp_path, code):
 
 
 @pytest.mark.parametrize(
-    ("code", "unsafe", "before", "after"),
+    ("code", "before", "after"),
     [
-        ('n=$(echo a | grep -c x || echo "0")\necho "[$n]"', False, "[0\n0]", "[0]"),
-        ('n=$(grep -c x /dev/null || echo 0)\necho "[$n]"', True, "[0\n0]", "[0]"),
-        ('set -eo pipefail\nlist=$(find . -name none)\nn=$(echo "$list" | wc -l)\necho "[$n]"', True, "[1]", "[0]"),
-        ('list=$(find . -name count.sh)\necho "[$(printf %s "$list" | wc -l)]"', True, "[0]", "[1]"),
+        ('n=$(echo a | grep -c x || echo "0")\necho "[$n]"', "[0\n0]", "[0]"),
+        ('list=$(find . -name count.sh)\necho "[$(printf %s "$list" | wc -l)]"', "[0]", "[1]"),
     ],
 )
-def test_the_fix_mends_the_number(tmp_path, code, unsafe, before, after):
+def test_the_fix_mends_the_number(tmp_path, code, before, after):
     def output(script):
         return subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True).stdout.strip()
 
     files = {"count.sh": f"#!/bin/bash\n{code}\n"}
-    assert output(fixed(tmp_path, files, unsafe=unsafe, select="miscounted-lines")["count.sh"]) == after
+    assert output(fixed(tmp_path, files, unsafe=True, select="miscounted-lines")["count.sh"]) == after
     assert output(code) == before
-    assert not unsafe or fixed(tmp_path, files, select="miscounted-lines") == files
+    assert fixed(tmp_path, files, select="miscounted-lines") == files
 
 
 def test_a_miscount_in_a_test_file_is_strict_only(tmp_path):

@@ -317,9 +317,9 @@ def test_claims_that_a_path_is_missing_only_with_a_tree_to_show_it(tmp_path):
 
 
 def test_a_negated_command_is_fixed_only_on_request(tmp_path):
-    files = {"check.sh": "#!/bin/sh\nset -e\n! ./app a  # must refuse\necho done\n"}
+    files = {"check.sh": "#!/bin/sh\nset -e\n! grep a f  # must refuse\necho done\n"}
     assert fixed(tmp_path, files, select="vacuous-pass") == files
-    assert "! ./app a || exit 1  # must" in fixed(tmp_path, files, select="vacuous-pass", unsafe=True)["check.sh"]
+    assert "! grep a f || exit 1  # must" in fixed(tmp_path, files, select="vacuous-pass", unsafe=True)["check.sh"]
 
 
 @pytest.mark.parametrize(("folder", "written"), [("old src", "'old src'"), ("deep/" * 20 + "src", '"$path"')])

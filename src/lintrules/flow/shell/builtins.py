@@ -35,6 +35,12 @@ def _shopt(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
     return sh.builder.value(Op.STATUS, node)
 
 
+def _setopt(flag: str, sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
+    """zsh's `shopt`, in whose names case and underscores do not count. In bash it fails, and says so."""
+    sh.options = with_shopt(sh.options, [flag, *(text_of(name).lower().replace("_", "") for name in arguments)])
+    return sh.builder.value(Op.STATUS, node)
+
+
 def _exit(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
     builder = sh.builder
     code = arguments[0] if arguments else builder.value(Op.CODE, node, _last_status(sh, node), name="$?")
@@ -126,6 +132,8 @@ def _trap(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
 BUILTINS: dict[str, Callable[[Tracer, nodes.Simple, Arguments], Value]] = {
     "set": _set,
     "shopt": _shopt,
+    "setopt": partial(_setopt, "-s"),
+    "unsetopt": partial(_setopt, "-u"),
     "exit": _exit,
     "return": _return,
     "break": partial(_jump, Act.BREAK),

@@ -11,11 +11,15 @@ from lintrules.project import ROOT
 from lintrules.syntax.shell import nodes
 
 Expand = Callable[[nodes.Word], Value]
+ABSENT_IN = "absent in "
+"""Starts the `detail` of the status that is read from PIPESTATUS where there is none, and that reads as success."""
 
 
 def parameter(sh: Tracer, node: nodes.Parameter, expand: Expand) -> Value:
     builder = sh.builder
-    if node.name == "PIPESTATUS":
+    if node.name == "PIPESTATUS" and (shell := _shell_without_pipe_status(sh, node)):
+        return builder.value(Op.CODE, node, sh.succeeded(node, f"{ABSENT_IN}{shell}"), name="PIPESTATUS")
+    if node.name == "PIPESTATUS" or (node.name == "pipestatus" and sh.dialect == "zsh"):
         return _pipe_status(sh, node, expand)
     value = sh.lookup(node, node.name) if node.name not in _SPECIAL and not node.name.isdigit() else _special(sh, node)
     is_all = node.name in ("@", "*") or (node.index is not None and node.index.literal in ("@", "*"))
@@ -77,11 +81,18 @@ def _special(sh: Tracer, node: nodes.Parameter) -> Value:
     return builder.value(Op.UNKNOWN, node, arguments, name=name)
 
 
+def _shell_without_pipe_status(sh: Tracer, node: nodes.Parameter) -> str | None:
+    """dash stops at an index, which hides nothing."""
+    return sh.dialect or ("sh" if sh.options.program == "sh" and node.index is None else None)
+
+
 def _pipe_status(sh: Tracer, node: nodes.Parameter, expand: Expand) -> Value:
     """`detail` is the index that is read. All the stages are inputs of a LIST behind `@`."""
     builder = sh.builder
     stages = sh.stages or [builder.value(Op.STATUS, node)]
     index = 0 if node.index is None else integer_of(expand(node.index))
+    if node.name == "pipestatus":  # zsh counts from 1, and gives all of an array that has no index.
+        index = None if node.index is None or index is None else index - (index > 0)
     chosen = stages if index is None else [stages[index] if -len(stages) <= index < len(stages) else stages[-1]]
     codes = [builder.value(Op.CODE, node, stage, name="PIPESTATUS") for stage in chosen]
     for code in codes:

@@ -60,6 +60,14 @@ class ShellSource:
         found = (node for node in walk(self.script.statements) if isinstance(node, nodes.Statement))
         return sorted(found, key=lambda statement: (statement.start, -statement.end))
 
+    def statement_of(self, command: nodes.Command) -> nodes.Statement | None:
+        """The list that has this command as a stage."""
+        return next((one for one in self._statements if any(command in each.stages for each in one.pipelines)), None)
+
+    def stands_alone(self, node: nodes.Node) -> bool:
+        """It is a whole statement: no `&&`, `||`, `|` or `&` ties it to anything."""
+        return any((one.start, one.end) == (node.start, node.end) and not one.background for one in self._statements)
+
     def _locate(self, comment: nodes.Comment) -> tuple[Span, Span | None, Span | None]:
         subject = self._subject(comment)
         if subject is None:

@@ -94,6 +94,14 @@ class Tracer(ABC):
         assert isinstance(source, ShellSource)
         return source
 
+    @property
+    def dialect(self) -> str | None:
+        """The shell's name, if it only resembles bash."""
+        if self.launcher is None:
+            return self.builder.flow.fragment.dialect
+        program = self.launcher.program if isinstance(self.launcher, Command) else None
+        return program if program in ("zsh", "ksh") else None
+
     def key(self, name: str) -> Hashable:
         return self.locals.get(name, name)
 

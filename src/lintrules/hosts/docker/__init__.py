@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 
 from lintrules.hosts import shells
 from lintrules.hosts.docker.instructions import Instruction, exec_form, instructions, split_keyword
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
-from lintrules.hosts.rewrite import insertion, quoted_command, rest, stand_in, substitute
+from lintrules.hosts.rewrite import quoted_command, rest, stand_in, substitute
+from lintrules.hosts.script import script_advice
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import can_only_be_windows
@@ -99,15 +99,13 @@ def _add_command(found: Extraction, instruction: Instruction, stage: _Stage) -> 
         text = split_keyword(text)[1]
     if not text.content:
         return
-    runner, advice = stage.runner, _advice(instruction, stage)
+    runner, advice = stage.runner, _advice(stage, bool(instruction.heredocs))
     if words := exec_form(text):
         text = quoted_command(words)
     elif instruction.heredocs:
         text, runner = _with_heredocs(instruction, runner)
         if text.content.startswith("#!"):
-            advice = Advice(
-                "use bash in the `#!` line, with `set -o pipefail` below", "add `set -e` below the `#!` line"
-            )
+            advice = script_advice(runner)
     if "SHELLOPTS" in stage.variables:
         runner = runner.with_environment(stage.variables["SHELLOPTS"].content)
     fragment = Fragment(
@@ -137,17 +135,12 @@ def _with_heredocs(instruction: Instruction, runner: Interpreter) -> tuple[Text,
     return body, shells.interpreter(words) if words else runner
 
 
-def _advice(instruction: Instruction, stage: _Stage) -> Advice:
-    errexit = "start the script with `set -e`" if instruction.heredocs else "join the commands with `&&`"
-    image_words = set(re.split(r"[/:@]", stage.image)) | set(re.findall("[a-z]+", stage.image.partition(":")[2]))
-    program, flags = "/bin/bash", stage.shell_words[1:-1] if stage.shell_words[-1:] == ("-c",) else ()
-    if stage.runner.shell.errexit and not flags:
-        flags = ("-e",)
-    certain = stage.runner.shell.program == "bash" or not image_words.isdisjoint(word_list("bash_images"))
-    if stage.runner.shell.program == "sh" and any(name in stage.image for name in word_list("busybox_images")):
-        program, certain = "/bin/ash", True
-    line = f"SHELL {json.dumps([program, *(flag for flag in flags if flag.startswith('-')), '-o', 'pipefail', '-c'])}"
-    pipefail = f"put `{line}` before it, in the same stage"
-    if not certain:
-        return Advice(f"{pipefail} (the image must have bash)", errexit)
-    return Advice(pipefail, errexit, insertion(instruction.arguments.file, instruction.start, line + "\n"))
+def _advice(stage: _Stage, is_heredoc: bool) -> Advice:
+    """Not a `SHELL` line: that changes every later instruction, and the images that are built on this one."""
+    is_busybox = not stage.shell_words and any(name in stage.image for name in word_list("busybox_images"))
+    if stage.runner.shell.program == "bash" or is_busybox:
+        return Advice("start the command with `set -o pipefail;`")
+    flags = "-eo" if stage.runner.shell.errexit else "-o"
+    if is_heredoc:
+        return Advice(f"start the heredoc with `#!/bin/bash` and `set {flags} pipefail` (the image must have bash)")
+    return Advice(f"run the command through `bash {flags} pipefail -c '...'` (the image must have bash)")

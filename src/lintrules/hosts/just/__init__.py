@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
 
 from lintrules.hosts import shells
 from lintrules.hosts.folders import ancestors
-from lintrules.hosts.fragment import Advice, Extraction, Fragment
-from lintrules.hosts.just.reader import BACKTICKS, STRING, Justfile, Recipe, read, strings
-from lintrules.hosts.rewrite import comments_above, insertion, line_end, rest, stand_in, substitute
+from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.hosts.just.reader import BACKTICKS, STRING, Justfile, Recipe, is_for_windows, read, strings
+from lintrules.hosts.rewrite import comments_above, rest, stand_in, substitute
+from lintrules.hosts.script import line_advice, script_advice
 from lintrules.hosts.shells import Interpreter
 from lintrules.project import Project
 from lintrules.text import HOLE, SourceFile, Text
@@ -64,7 +64,7 @@ class _Recipes:
             for name, value in self._whole.variables.items()
             if re.fullmatch(r"""'[^'\n]+'|"[^"\\\n]+\"""", value.content)
         }
-        exported = self._whole.variables if "export" in self._whole.settings else self._whole.exported
+        exported = self._whole.variables if self._is_on("export") else self._whole.exported
         self._environment = {
             name: stand_in(self._constants.get(name, HOLE), self._whole.variables[name]) for name in sorted(exported)
         }
@@ -87,6 +87,9 @@ class _Recipes:
         written = self._whole.settings.get(name)
         return shells.interpreter(strings(written.content)) if written else shells.default(default)
 
+    def _is_on(self, name: str) -> bool:
+        return name in self._whole.settings and self._whole.settings[name].content != "false"
+
     def _add_backticks(self, name: str, value: Text) -> None:
         """just stops if one of these fails, so its status counts."""
         for token in re.finditer(f"{STRING}|#.*|({BACKTICKS})", value.content):
@@ -103,14 +106,15 @@ class _Recipes:
         body = substitute(rest(recipe.body, indent.start()), f"(?m)^{indent[0]}", "")
         body = substitute(body, _INTERPOLATION, lambda match: self._interpolated(match[0], recipe))
         script = re.search(r"[\[,]\s*script\b(\([^)]*\))?", recipe.attributes)
-        if script or body.content.startswith("#!"):
+        by_default = self._is_on("default-script") and not re.search(r"[\[,]\s*shell\b", recipe.attributes)
+        if script or by_default or body.content.startswith("#!"):
             words = shells.shebang_words(body.content) or strings((script[1] if script else "") or "")
             runner = shells.interpreter(words) if words else self._setting("script-interpreter", "just script")
             fragment = self._fragment(body, recipe.name)
-            fragment.advice = _script_advice(body, runner, indent[0])
+            fragment.advice = script_advice(runner)
             yield fragment, runner
             return
-        windows_only = "windows" in recipe.attributes and not re.search("unix|linux|macos", recipe.attributes)
+        windows_only = is_for_windows(recipe.attributes)
         comments: tuple[Text, ...] = ()
         for line in re.finditer(r"(?m)^(?:@?[ \t]*#(.*)|([@-]{0,2})((?:.*\\\n)*.*\S.*))", body.content):
             if line[1] is not None:
@@ -128,28 +132,9 @@ class _Recipes:
 
     def _fragment(self, text: Text, label: str) -> Fragment:
         folder = None if "working-directory" in self._whole.settings else self._folder
-        fragment = Fragment("shell", text, "just", advice=self._advice(), role="step", label=label, folder=folder)
+        fragment = Fragment(
+            "shell", text, "just", advice=line_advice(self._runner), role="step", label=label, folder=folder
+        )
         fragment.variables = self._environment
+        fragment.editable = not any(name.startswith("windows-") for name in self._whole.settings)
         return fragment
-
-    def _advice(self) -> Advice:
-        shell = self._runner.shell
-        words = json.dumps(["bash", f"-{'e' * shell.errexit}{'u' * shell.nounset}o", "pipefail", "-c"])
-        written = self._whole.settings.get("shell")
-        if written is None:
-            edit = insertion(self._file, len(self._file.content), f"\nset shell := {words}\n")
-        else:
-            edit = written.span(), words
-        advice = f"use `set shell := {words}` in the justfile"
-        return Advice(advice, "join the commands with `&&`", edit if edit[0].file.path == self._file.path else None)
-
-
-def _script_advice(body: Text, runner: Interpreter, indent: str) -> Advice:
-    errexit = "start the recipe's script with `set -e`"
-    if runner.shell.program == "sh":
-        return Advice("run the recipe with bash, and start it with `set -o pipefail`", errexit)
-    if body.content.startswith("#!"):
-        edit = insertion(body.file, line_end(body.file.content, body.span().start), f"\n{indent}set -o pipefail")
-    else:
-        edit = insertion(body.file, body.span().start, f"set -o pipefail\n{indent}")
-    return Advice("start the recipe's script with `set -o pipefail`", errexit, edit)

@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
 
 @dataclass
 class Justfile:
-    """Settings and variables map to the expression as written."""
+    """Settings and variables map to the expression as written. A `[windows]` setting's name starts `windows-`."""
 
     settings: dict[str, Text] = field(default_factory=dict)
     variables: dict[str, Text] = field(default_factory=dict)
@@ -48,18 +48,23 @@ def read(file: SourceFile) -> Justfile:
         if first[0] == "[":
             attributes.append(item)
             continue
+        written = " ".join(attribute.content for attribute in attributes)
         header = re.match(rf"@?([\w-]++)((?:{STRING}|{BACKTICKS}|[^:'\"`])*+):(?!=)([\s\S]*)", item.content)
         if header and (body := re.compile(_BODY).match(content, position)):
             comments = comments_above(file, (attributes or [item])[0].span().start)
-            written = " ".join(attribute.content for attribute in attributes)
             text = file.text.slice(*body.span())
             dependencies = tuple(re.findall(r"[\w-]+", header[3]))
             justfile.recipes.append(Recipe(header[1], header[2], dependencies, written, text, comments))
             position = body.end()
         else:
-            _add_statement(justfile, item)
+            _add_statement(justfile, item, written)
         attributes = []
     return justfile
+
+
+def is_for_windows(attributes: str) -> bool:
+    names = set(re.findall(r"[\w-]+", re.sub(STRING, "", attributes)))
+    return "windows" in names and names.isdisjoint(("unix", "linux", "macos"))
 
 
 def strings(expression: str) -> list[str]:
@@ -76,13 +81,13 @@ def _item_end(content: str, start: int) -> tuple[int, int]:
     return len(content), len(content)
 
 
-def _add_statement(justfile: Justfile, item: Text) -> None:
+def _add_statement(justfile: Justfile, item: Text, attributes: str) -> None:
     if re.match(r"import\b", item.content) and ":=" not in item.content:
         justfile.imports += strings(item.content)
     elif match := re.match(r"(?:(set|export|alias)\s+)?([\w-]+)\s*(?::=\s*|$)", item.content):
         value = item.slice(match.end(), max(match.end(), len(item.content.rstrip())))
         if match[1] == "set":
-            justfile.settings[match[2]] = value
+            justfile.settings["windows-" * is_for_windows(attributes) + match[2]] = value
         elif match[1] != "alias":
             justfile.variables[match[2]] = value
         if match[1] == "export":

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lintrules.findings import Edit, Fix, Location
 from lintrules.flow.commands import Command
 from lintrules.flow.evaluation import Failed
 from lintrules.flow.graph import Effect, Flow, Op, Value
@@ -17,6 +16,7 @@ from lintrules.flow.supposition import Supposition
 from lintrules.flow.uses import as_data, as_input, downstream, is_published
 from lintrules.flow.values import known_text, parts_of, plain, upstream
 from lintrules.knowledge.phrases import words_in
+from lintrules.repairs.numbers import DOUBLED, SINGLE, always_prints_its_count, drop_second_zero
 from lintrules.rules.counts._miscount import is_read_by_a_program
 from lintrules.rules.counts._never_none import (
     is_tested,
@@ -26,8 +26,6 @@ from lintrules.rules.counts._never_none import (
     written_with_match,
 )
 from lintrules.rules.rule import Fault, Mark
-
-_DOUBLED, _SINGLE = "0\n0\n", "0\n"
 
 
 def faults(flow: Flow) -> Iterator[Fault]:
@@ -112,8 +110,8 @@ def _fault(flow: Flow, stream: Value, search: Command, echo: Command) -> Fault |
     sides = (side for test in compared for side in _open_limits(test) if side not in made)
     # To suppose a value is to suppose that its guards held, which would settle the very test that is being tried.
     limits = {side: "1" for side in sides if not any(test in made for test, _ in side.region.guards)}
-    harm = harm_of(stream, _DOUBLED, _SINGLE, limits)
-    if harm and harm.kind != "verdict" and all(notice(flow, Supposition({stream: one})) for one in (_DOUBLED, _SINGLE)):
+    harm = harm_of(stream, DOUBLED, SINGLE, limits)
+    if harm and harm.kind != "verdict" and all(notice(flow, Supposition({stream: one})) for one in (DOUBLED, SINGLE)):
         harm = None
     if harm is None and not compared:
         return None
@@ -128,13 +126,12 @@ def _fault(flow: Flow, stream: Value, search: Command, echo: Command) -> Fault |
         Mark(whole, "prints 0 twice"),
         f"with no match, {counter} prints 0 and the fallback prints another 0, so the value is two lines: "
         + outcome.get(harm.kind if harm else "", otherwise),
-        "the count already prints 0, so write `|| true` in place of the echo",
+        "the count already prints 0, so write `|| true` in place of the echo"
+        if always_prints_its_count(search, echo)
+        else "replace the value when the count fails, instead of adding to it: `n=$(..) || n=0`",
         () if "\n" in used.source or used.overlaps(whole) else (Mark(used, "used as one number here"),),
         strict=harm is None or not _matters(harm) or _zero_is_doubtful(flow, search, bool(compared)),
-        # With `|| true`, a file that is missing gives nothing where it gave 0.
-        fix=Fix("Drop the second zero", (Edit(Location.of(echo.span), "true"),), safe=_cannot_fail_to_read(search))
-        if echo.span.source.startswith(("echo", "printf"))
-        else None,
+        fix=drop_second_zero(flow, stream, search, echo),
     )
 
 
@@ -153,7 +150,3 @@ def _only_fills_a_summary(harm: Harm) -> bool:
 def _joins_lines(value: Value) -> bool:
     """`tr -d`, `${n//..}` and the like: we cannot tell what is left, and their purpose is to mend it."""
     return value.op is Op.MAP and value.name == "text"
-
-
-def _cannot_fail_to_read(search: Command) -> bool:
-    return search.program == "pgrep" or search.reply.inputs[0].op not in (Op.FILE, Op.STREAM)

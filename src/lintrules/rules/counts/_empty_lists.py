@@ -18,7 +18,7 @@ from lintrules.flow.uses import Role, as_data, downstream, uses
 from lintrules.flow.values import known_text, parts_of, upstream
 from lintrules.knowledge.listings import label_words
 from lintrules.knowledge.phrases import words_in
-from lintrules.rules.counts._miscount import is_read_by_a_program, miscount, replace_wc
+from lintrules.rules.counts._miscount import is_read_by_a_program, miscount
 from lintrules.rules.counts._never_none import is_tested, makers_of, producer_rules_out_none
 from lintrules.rules.rule import Fault, Mark
 
@@ -45,10 +45,9 @@ def empty_as_one(flow: Flow, tally: Tally) -> Fault | None:
         problem, repair = "an empty text splits into one piece", "use `splitlines()`"
     else:
         problem = "an empty value is still printed as one line"
-        repair = "count with `grep -c . || true`, which gives 0 for an empty value"
-    fix = replace_wc(tally.number, "Count only the lines that hold something", "{ grep -c . || true; }")
+        repair = """count with `printf %s "$x" | awk 'END { print NR }'`, which gives 0 for an empty value"""
     strict = harm is None or not _none_matters(flow, tally.number, text, harm) or producer_rules_out_none(flow, makers)
-    return miscount(tally.number, f"{problem}, so an empty list counts as 1", repair, harm, strict=strict, fix=fix)
+    return miscount(tally.number, f"{problem}, so an empty list counts as 1", repair, harm, strict=strict)
 
 
 def _none_matters(flow: Flow, count: Value, text: Value, harm: Harm) -> bool:

@@ -15,8 +15,9 @@ from lintrules.flow.scans.tallies import Tally, drops_blank_lines
 from lintrules.flow.supposition import Supposition
 from lintrules.flow.uses import downstream
 from lintrules.knowledge.listings import listing_of
+from lintrules.repairs.numbers import count_unended_line
 from lintrules.rules.counts._evidence import quantity
-from lintrules.rules.counts._miscount import files_behind, miscount, replace_wc, says
+from lintrules.rules.counts._miscount import files_behind, miscount, says
 from lintrules.rules.rule import Fault, Mark
 from lintrules.text import SourceFile, Span
 
@@ -86,7 +87,7 @@ def last_line_lost(flow: Flow, tally: Tally) -> Fault | None:
     if count.name == "matches" and thresholds(count) == [1]:
         return None
     repair = "use `len(text.splitlines())`" if count.language == "python" else "count with `awk 'END { print NR }'`"
-    fix = replace_wc(count, "Count an unended last line too", "awk 'END { print NR }'")
+    fix = count_unended_line(flow, count)
     if tally.ending == "none" and tally.source.op not in (Op.CONSTANT, Op.TEXT, Op.UNKNOWN):
         problem = "the text has lost its final newline, so the count is one too low, and one line counts as none"
         return miscount(count, problem, repair, harm_off_by(count, -1), fix=fix)

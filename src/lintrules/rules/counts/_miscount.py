@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lintrules.findings import Edit, Fix, Location
+from lintrules.findings import Fix
 from lintrules.flow.commands import Command
 from lintrules.flow.graph import Effect, Flow, Op, Value
 from lintrules.flow.scans.harm import Harm
@@ -65,13 +65,3 @@ def _sentence_of(harm: Harm) -> str:
 
 def files_behind(flow: Flow, content: Value) -> list[SourceFile]:
     return [file for _, file in read_by(flow, content).read()] if content.op is Op.FILE else []
-
-
-def replace_wc(count: Value, title: str, replacement: str) -> Fix | None:
-    """Unsafe, since the number changes. Only in a script, where the replacement needs no further quoting."""
-    command = count.step
-    if not isinstance(command, Command) or command.span.source != "wc -l" or command.launcher is not None:
-        return None
-    if "'" in replacement and command.span.file.path.endswith((".yml", ".yaml", ".json")):
-        return None
-    return Fix(title, (Edit(Location.of(command.span), replacement),), safe=False)

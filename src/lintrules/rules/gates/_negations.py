@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lintrules.findings import Edit, Fix, Location
+from lintrules.findings import Fix
 from lintrules.flow.commands import Command
-from lintrules.flow.graph import Act, Flow, Op, Step, Value
+from lintrules.flow.graph import Act, Flow, Op, Scope, Step, Value
+from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.uses import downstream
 from lintrules.flow.values import path_key, text_of
 from lintrules.knowledge.gates import word_of
+from lintrules.repairs.editing import editable_source, insert_after
 from lintrules.rules.rule import Fault, Mark
 from lintrules.syntax.shell import nodes
 
@@ -106,15 +108,32 @@ def _is_judged(status: Value) -> bool:
 
 
 def _fault(flow: Flow, negation: Value) -> Fault:
-    span = negation.span
-    ending = "|| false" if span.file.path.endswith(".bats") else "|| exit 1"
-    edit = Edit(Location.of(span._replace(start=span.end)), f" {ending}")
+    # In a function, `false` leaves the decision to errexit, as for any other command there.
+    is_in_function = negation.region.nearest(Scope.FUNCTION) is not None or flow.fragment.role == "library"
+    ending = "|| false" if is_in_function else "|| exit 1"
+    is_alone = isinstance(negation.source, ShellSource) and negation.source.stands_alone(negation.node)
     in_loop = any(isinstance(user, Value) and user.op is Op.LOOPED for user in negation.users)
+    strict = _repeats_a_deletion(flow, negation) or _keeps_output_for_later(flow, negation)
     return Fault(
-        Mark(span, "errexit ignores a command with `!`"),
+        Mark(negation.span, "errexit ignores a command with `!`"),
         "this assertion cannot stop the script: when the command succeeds, the script goes on and passes",
-        f"add `{ending}` after it",
+        f"add `{ending}` after it" if is_alone else f"write it as `{{ ! cmd {ending}; }}`",
         notes=("in a loop, only the last round can set the status",) if in_loop else (),
-        fix=Fix(f"add `{ending}`", (edit,), safe=False),
-        strict=_repeats_a_deletion(flow, negation) or _keeps_output_for_later(flow, negation),
+        fix=_fix(flow, negation, ending) if is_alone and not strict else None,
+        strict=strict,
     )
+
+
+def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
+    """Only after a question. Before other work, `!` may mean that its success is as welcome as its failure."""
+    source, commands = editable_source(flow, negation), _commands_in(flow, negation)
+    # Task's shell stops at a negated pipeline that fails, so there the edit would let a failing run pass.
+    if source is None or flow.fragment.dialect == "Task" or negation.region.nearest(Scope.PROCESS) is not flow.root:
+        return None
+    last = negation.node.stages[-1]
+    is_test = isinstance(last, nodes.Conditional) or source.written(last).startswith(("[ ", "test "))
+    asked = (one for one in commands if one.node is last)
+    if not is_test and not any(one.facts.like in ("grep", "diff") or word_of("question", one.program) for one in asked):
+        return None
+    edit = insert_after(source, negation.node.end, f" {ending}")
+    return edit and Fix(f"Add `{ending}`", (edit,), safe=False)

@@ -14,7 +14,7 @@ from lintrules.flow.shell.callers import callers_turn_on, runs_under_callers
 from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.statuses import as_status, is_tested, would_be_refused
 from lintrules.flow.uses import uses
-from lintrules.rules.status._repairs import errexit_help
+from lintrules.repairs.exits import or_stop
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 
@@ -49,7 +49,13 @@ def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
         return None
     if rounds and would_be_refused(flow, rounds[-1]):
         why = "a loop has the status of its last round only"
-        return Loss(why, "add `|| exit 1` after the command", certain=True, for_want_of_errexit=True, each_round=True)
+        return Loss(
+            why,
+            f"add `{or_stop(flow, command)} 1` after the command",
+            certain=True,
+            for_want_of_errexit=True,
+            each_round=True,
+        )
     return _before_others(flow, command)
 
 
@@ -85,7 +91,7 @@ def inside_substitution(command: Command, capture: Capture) -> Loss | None:
     is_off_only_here = capture.shell.errexit and command.shell is not None and not command.shell.errexit
     if not is_off_only_here or command.pipeline is not None or command.ok.users or capture.ok is command.ok:
         return None
-    repair = "add `shopt -s inherit_errexit`, or `|| exit`"
+    repair = "add `|| exit` after the command, inside the substitution"
     return Loss("`set -e` is off inside `$(..)`", repair, certain=command.facts.kind != "install")
 
 
@@ -191,7 +197,9 @@ def _before_others(flow: Flow, command: Command) -> Loss | None:
     call = next((other for other in flow.commands if other.function is function), None)
     is_asked = call is not None and _is_tested_by_caller(call)
     why = "only the last command's status counts"
-    return Loss(why, errexit_help(flow, command), later, is_asked, for_want_of_errexit=True)
+    # Not `set -e`, which also stops at each `grep` that finds nothing.
+    repair = f"add `{or_stop(flow, command)}` after each command whose failure matters"
+    return Loss(why, repair, later, is_asked, for_want_of_errexit=True)
 
 
 def _is_tested_by_caller(call: Command) -> bool:

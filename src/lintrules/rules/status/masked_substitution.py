@@ -79,8 +79,9 @@ from lintrules.flow.statuses import (
     supposing_failure,
 )
 from lintrules.flow.supposition import Supposition
+from lintrules.repairs.declarations import may_be_answered, split_declaration
+from lintrules.repairs.exits import or_stop
 from lintrules.rules.rule import Fault, Mark
-from lintrules.rules.status import _repairs as repairs
 from lintrules.rules.status._emptiness import counts_zero, emptiness_misleads, is_stored
 from lintrules.rules.status._installers import goes_unnoticed, is_exercised_later
 from lintrules.rules.status._revisions import has_its_revisions
@@ -100,11 +101,6 @@ PYTHON_SIGNS = PROCESS_SIGNS
 
 _FAILS = r"(?:\bexit [1-9]|\bfalse\b|\$\(error )"
 _WAIVER = re.compile(r"shellcheck disable=\S*(?:2155|2312)\b")
-_REPAIRS = {
-    "assignment": "add `|| exit` after the assignment",
-    "declaration": "declare the variable first and assign it in a command of its own, so that its status counts",
-    "process": 'write the output to a file first, or add `wait "$!"` after the command that reads it',
-}
 
 
 def match(flow: Flow) -> Iterator[Fault]:
@@ -140,7 +136,7 @@ def _examine(flow: Flow, capture: Capture, producer: Command) -> Fault | None:
         _help(flow, capture),
         where_trusted(result),
         strict=not is_sure,
-        fix=repairs.split_declaration(capture.declaration) if capture.declaration else None,
+        fix=split_declaration(flow, capture.declaration) if capture.declaration and is_sure else None,
         subject=producer.span,
     )
 
@@ -249,5 +245,15 @@ def _is_tested_by_make(variable: str, makefile: str) -> bool:
 def _help(flow: Flow, capture: Capture) -> str:
     if flow.fragment.role == "value":
         return "make goes on when `$(shell ..)` fails: test `$(.SHELLSTATUS)`, or run the command in the recipe"
-    suffix = "" if capture.shell.errexit else " || exit"
-    return _REPAIRS.get(capture.holder, f"assign it to a variable first, so that its status counts: `x=$(..){suffix}`")
+    stop = or_stop(flow, capture.value)
+    is_stopped = capture.shell.errexit and not any(command.errexit_suspended for command in capture.commands)
+    assignment = "`x=$(..)`" if is_stopped else f"`x=$(..) {stop}`"
+    repairs = {
+        "assignment": f"add `{stop}` after the assignment",
+        "declaration": f"declare the variable apart, so that the status of {assignment} counts",
+        "process": f'write the output to a file first, or add `wait "$!" {stop}` after the command that reads it',
+    }
+    repair = repairs.get(capture.holder, f"assign it to a variable first, so that its status counts: {assignment}")
+    if may_be_answered(flow, capture):
+        return f"{repair}; keep filters out of it, and excuse a status that is an answer, such as grep's 1"
+    return repair

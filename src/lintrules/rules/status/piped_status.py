@@ -59,8 +59,9 @@ import subprocess
 subprocess.run(["bash", "-o", "pipefail", "-c", "npm ci | tail -n 5"], check=True)
 ```
 
-Pipefail can stop code that works today: `grep` with no match and a stage that `head` cuts short now fail the
-pipeline. Older versions of dash, which is `sh` on Debian 12 and Ubuntu 24.04, die on the option.
+Pipefail changes every pipeline in its reach: `grep` with no match and a stage that `head` cuts short then fail, and
+`if pytest | grep FAILED` stops seeing failures. Where that could happen, the help names a narrower repair.
+Older versions of dash, which is `sh` on Debian 12 and Ubuntu 24.04, die on the option.
 """
 
 from __future__ import annotations
@@ -83,9 +84,9 @@ from lintrules.flow.statuses import (
 )
 from lintrules.flow.supposition import Supposition
 from lintrules.knowledge.commands import WORK
+from lintrules.repairs.pipefail import Pipefail
 from lintrules.rules.rule import Fault, Mark
 from lintrules.rules.status import _pipes as pipes
-from lintrules.rules.status import _repairs as repairs
 from lintrules.rules.status._emptiness import counts_zero, emptiness_misleads, is_stored
 from lintrules.rules.status._installers import is_exercised_later
 from lintrules.rules.status._revisions import has_its_revisions
@@ -108,18 +109,26 @@ _SOON = 20
 
 
 def match(flow: Flow) -> Iterator[Fault]:
+    found = list(_faults(flow))
+    if not found:
+        return
+    pipefail = Pipefail(flow, (pipeline for pipeline, fault in found if not fault.strict))
     logged: list[Fault] = []
-    for pipeline in first_traces(flow.pipelines, lambda pipeline: pipeline.node):
-        if pipeline.shell.pipefail:
-            continue
-        faults = (_examine(flow, pipeline, stage) for stage in pipeline.stages[:-1])
-        worst = min(filter(None, faults), key=lambda fault: fault.strict, default=None)
-        for fault in _under_callers(flow, pipeline, worst) if worst else ():
-            if not fault.strict and _logs_work_in_a_step(flow, pipeline):
-                logged.append(fault)
-            else:
-                yield fault
+    for pipeline, fault in found:
+        fault = fault._replace(help=fault.help or pipefail.help(pipeline), fix=pipefail.fix(pipeline))
+        if not fault.strict and _logs_work_in_a_step(flow, pipeline):
+            logged.append(fault)
+        else:
+            yield fault
     yield from _as_one(logged)
+
+
+def _faults(flow: Flow) -> Iterator[tuple[Pipeline, Fault]]:
+    for pipeline in first_traces(flow.pipelines, lambda pipeline: pipeline.node):
+        if not pipeline.shell.pipefail:
+            faults = (_examine(flow, pipeline, stage) for stage in pipeline.stages[:-1])
+            worst = min(filter(None, faults), key=lambda fault: fault.strict, default=None)
+            yield from ((pipeline, fault) for fault in (_under_callers(flow, pipeline, worst) if worst else ()))
 
 
 def _logs_work_in_a_step(flow: Flow, pipeline: Pipeline) -> bool:
@@ -133,7 +142,10 @@ def _as_one(faults: list[Fault]) -> Iterator[Fault]:
     if faults:
         first = faults[0]
         rest = {fault.at.span.start: fault for fault in faults if not fault.at.span.overlaps(first.at.span)}.values()
-        yield first._replace(related=(*first.related, *(fault.at for fault in rest)))
+        fixes = [fault.fix for fault in (first, *rest) if fault.fix]
+        edits = tuple(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+        fix = fixes[0]._replace(edits=edits) if len(fixes) > len(rest) else None
+        yield first._replace(related=(*first.related, *(fault.at for fault in rest)), fix=fix)
         yield from (fault._replace(strict=True) for fault in rest)
 
 
@@ -178,10 +190,9 @@ def _examine(flow: Flow, pipeline: Pipeline, stage: Stage) -> Fault | None:
     return Fault(
         Mark(pipeline.span, f"the status of {name} is lost in this pipe"),
         message,
-        repairs.pipefail_help(flow, pipeline),
+        "test the lookup's own status, in place of a search" if search else "",
         related,
         strict=strict or pipeline.options_unsure or (is_in_test_file(flow) and producer.facts.kind not in CHECKS),
-        fix=repairs.pipefail_fix(flow, pipeline),
         subject=pipeline.source.span(pipeline.node.stages[pipeline.stages.index(stage)]),
     )
 

@@ -42,29 +42,29 @@ if grep -q '\\.pem$' <<<"$listing"; then
 fi
 ```
 
-A reader that drains its input is right too: `| grep pattern >/dev/null`.
+A reader that drains its input is right too: `| grep pattern >/dev/null`. Neither suits a writer that never ends,
+such as a followed log; there, write `grep -q pattern < <(kubectl logs -f web)`.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from lintrules.findings import Edit, Fix, Location
 from lintrules.flow.commands import Command, Pipeline
 from lintrules.flow.effects import fails, kind_of, side
 from lintrules.flow.evaluation import Failed
-from lintrules.flow.graph import Act, Branch, Effect, Flow, Op, Value
+from lintrules.flow.graph import Act, Branch, Effect, Flow, Value
 from lintrules.flow.outcomes import notice
 from lintrules.flow.shell.callers import callers_turn_on, runs_under_callers
 from lintrules.flow.statuses import is_tested, would_be_refused
 from lintrules.flow.supposition import Supposition
 from lintrules.flow.uses import Role, as_data, uses
 from lintrules.knowledge.commands import ACTIONS
+from lintrules.repairs.draining import drain_grep, draining_help
+from lintrules.repairs.pipes import stops_early
 from lintrules.rules.rule import Fault, Mark
 from lintrules.rules.status._stakes import PROCESS_SIGNS, can_fail, is_in_test_file, name_of
 from lintrules.rules.status._volumes import volume_before, writer_for
-from lintrules.text import Span
 
 PYTHON_SIGNS = PROCESS_SIGNS
 
@@ -74,7 +74,7 @@ _KILLED_BY_SIGPIPE = 141
 
 def match(flow: Flow) -> Iterator[Fault]:
     for pipeline in flow.pipelines:
-        reader = next((one for stage in pipeline.stages[1:] if (one := stage.command) and _stops_early(one)), None)
+        reader = next((one for stage in pipeline.stages[1:] if (one := stage.command) and stops_early(one)), None)
         if reader is None or not flow.fragment.shell_known or flow.fragment.advisory:
             continue
         volume = volume_before(pipeline, reader)
@@ -86,32 +86,22 @@ def match(flow: Flow) -> Iterator[Fault]:
             is_long = volume == "large" or (volume == "supplied" and _is_a_ban(flow, pipeline))
             # A test's fixtures are small.
             is_likely = is_long and not is_in_test_file(flow) and not _trims_a_report(pipeline, reader)
-            yield _fault(pipeline, reader, strict=not (is_likely and is_verdict) or _only_installs(flow, pipeline))
+            yield _fault(
+                flow, pipeline, reader, strict=not (is_likely and is_verdict) or _only_installs(flow, pipeline)
+            )
 
 
-def _fault(pipeline: Pipeline, reader: Command, *, strict: bool) -> Fault:
+def _fault(flow: Flow, pipeline: Pipeline, reader: Command, *, strict: bool) -> Fault:
     is_grep = reader.facts.like == "grep"
     wrong = "a match can read as no match" if is_grep else "the pipeline can fail although its output is right"
-    drain = "`grep pattern >/dev/null`" if reader.options.has(*_QUIET) else "`sed -n 1p` in place of `head -1`"
     return Fault(
         Mark(pipeline.span, "under pipefail, the writer's broken pipe is the status"),
         f"{name_of(reader)} stops reading early, so {wrong}",
-        f"save the output first and search that, or use a reader that drains its input: {drain}",
+        draining_help(pipeline, reader),
         (Mark(reader.span, "exits while the writer may still be writing"),),
         strict=strict,
-        fix=_draining(reader),
+        fix=drain_grep(flow, pipeline, reader),
     )
-
-
-def _stops_early(reader: Command) -> bool:
-    options = reader.options
-    if "xargs" in reader.wrappers:
-        return False
-    if reader.facts.like == "grep":
-        return options.has(*_QUIET, "-m", "--max-count", "-l")
-    if reader.facts.like == "awk":
-        return any(re.search(r"\bexit\b", operand.text.partition("END")[0]) for operand in options.operands[:1])
-    return reader.output.op is Op.CUT and reader.output.name == "head" and "p" not in reader.argv[-1]
 
 
 def _trims_a_report(pipeline: Pipeline, reader: Command) -> bool:
@@ -167,23 +157,3 @@ def _decides(status: Value) -> bool:
 def _has_callers_pipefail(flow: Flow, pipeline: Pipeline) -> bool:
     is_library = flow.fragment.role == "library" and pipeline.launcher is None and runs_under_callers(flow, pipeline)
     return is_library and callers_turn_on(flow, "pipefail") is True
-
-
-def _draining(reader: Command) -> Fix | None:
-    """Drop the `q`, and send the matches nowhere."""
-    flags = [
-        word
-        for word, text in zip(reader.arguments, reader.argv, strict=True)
-        if re.fullmatch(r"-[a-zA-Z]*q[a-zA-Z]*", text)
-    ]
-    if len(flags) != 1 or reader.options.has("-m", "-l") or reader.node.redirects or reader.program == "rg":
-        return None
-    flag, whole = flags[0].span, reader.span
-    if flag.source != flags[0].constant or flag.file.content[flag.start - 1] != " " or not whole.overlaps(flag):
-        return None
-    without = Edit(
-        Location.of(Span(flag.file, flag.start - 1, flag.end)),
-        "" if flag.source == "-q" else " " + flag.source.replace("q", ""),
-    )
-    drain = Edit(Location.of(Span(whole.file, whole.end, whole.end)), " >/dev/null")
-    return Fix("Let grep read all of its input", (without, drain), safe=True)

@@ -3,7 +3,8 @@
 Every command sets `$?`: an `echo`, an assignment, `local`, a test, and an `if` whose condition failed. Inside
 `if ! cmd; then` and after `cmd || true` it is 0. `PIPESTATUS` lasts only until the next command, and does not reach
 out of `eval` or `$(..)`. In `sh -c "cmd; exit $?"` the outer shell expands it before `cmd` has run.
-In an `EXIT` trap it is the script's status only until the first command.
+In an `EXIT` trap it is the script's status only until the first command. zsh, dash and Task's shell have no
+`PIPESTATUS` at all.
 
 The rule speaks when the value that is read cannot be the failure that it is taken for, that failure does not stop
 the script some other way, and the value decides something: a branch, an exit code, a result, or what other code is
@@ -50,11 +51,13 @@ from lintrules.findings import Fix
 from lintrules.flow.commands import Command, Pipeline
 from lintrules.flow.effects import announces_success, complains
 from lintrules.flow.graph import Act, Effect, Flow, Op, Placed, Scope, Step, Value
+from lintrules.flow.shell.parameters import ABSENT_IN
+from lintrules.flow.statuses import would_be_refused
 from lintrules.flow.uses import uses
 from lintrules.flow.values import integer_of, text_of, upstream
 from lintrules.knowledge.commands import WORK
+from lintrules.repairs.declarations import split_declaration
 from lintrules.rules.rule import Fault, Mark
-from lintrules.rules.status import _repairs as repairs
 from lintrules.rules.status._reads import LOOK_BACK, matters, unseen_failure
 from lintrules.rules.status._stakes import CHECKS, PROCESS_SIGNS, can_fail, first_traces, name_of
 from lintrules.syntax.shell import nodes
@@ -80,6 +83,9 @@ def match(flow: Flow) -> Iterator[Fault]:
     for code in first_traces(flow.values[Op.CODE], lambda code: code.node):
         if code.language != "shell" or not code.name or not any(uses(code)):
             continue
+        if code.inputs[0].detail.startswith(ABSENT_IN):
+            yield from _absent_pipe_status(flow, code)
+            continue
         found = _stale_code(flow, code) if code.name == "$?" else _stale_pipe_status(flow, code)
         if found is None:
             continue
@@ -91,7 +97,8 @@ def match(flow: Flow) -> Iterator[Fault]:
 
 def _fault(flow: Flow, code: Value, found: Overwrite) -> Fault:
     read = "a bare `exit`" if isinstance(code.node, nodes.Simple) else f"`{code.name}`"
-    keep = "`rc=0; cmd || rc=$?`" if code.name == "$?" else '`codes=("${PIPESTATUS[@]}")` on the very next line'
+    array = code.node.name if isinstance(code.node, nodes.Parameter) else ""
+    keep = "`rc=0; cmd || rc=$?`" if code.name == "$?" else f'`codes=("${{{array}[@]}}")` on the very next line'
     related = [] if found.by is code else [Mark(found.by.span, "this overwrites it")]
     if found.meant is not None:
         related.append(Mark(found.meant.span, "this failure is not seen"))
@@ -128,9 +135,7 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
     if status.op is Op.STATUS and guards.get(status) and _is_compared_with_a_failure(code):
         return Overwrite(status, "a command that has just succeeded, which is 0")
     if any(capture.declaration is status for capture in flow.captures):
-        return Overwrite(
-            status, _describe(status), unseen_failure(flow, code, status), repairs.split_declaration(status)
-        )
+        return Overwrite(status, _describe(status), unseen_failure(flow, code, status), split_declaration(flow, status))
     is_passed_test = status.op in _TESTS and guards.get(status) is True
     by = status if is_passed_test else _replacement(status)
     if by is not None and _is_first_read_in_trap(flow, code, by):
@@ -142,7 +147,7 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
         return None
     if meant.facts.kind not in WORK and _follows_a_cheer(by):
         return None  # Success was declared, so 0 is meant.
-    return Overwrite(by, _describe(by), meant, repairs.split_declaration(by))
+    return Overwrite(by, _describe(by), meant, split_declaration(flow, by))
 
 
 def _cannot_be_meant(status: Value) -> bool:
@@ -265,6 +270,21 @@ def _ends_a_pipe(status: Value) -> bool:
         return False
     first = pipeline.stages[0].command
     return first is None or first.program not in ("echo", "printf") or len(pipeline.stages) > 2
+
+
+def _absent_pipe_status(flow: Flow, code: Value) -> Iterator[Fault]:
+    pipeline = next((one for one in reversed(flow.pipelines) if one.order < code.order), None)
+    if pipeline is None or (pipeline.shell.pipefail and would_be_refused(flow, pipeline.ok)):
+        return
+    meant, shell = pipeline.stages[0].command or pipeline, code.inputs[0].detail.removeprefix(ABSENT_IN)
+    repairs = {"zsh": "read `${pipestatus[1]}`, as zsh counts from 1", "sh": "run it with bash"}
+    yield Fault(
+        Mark(code.span, "this is empty"),
+        f"{shell} has no `PIPESTATUS`, so the failure of a stage is not seen",
+        repairs.get(shell, "run the command apart, as in `cmd >out.txt || exit`, and then read the file"),
+        (Mark(meant.span, "this failure is not seen"),),
+        subject=meant.span,
+    )
 
 
 def _stale_pipe_status(flow: Flow, code: Value) -> Overwrite | None:

@@ -18,7 +18,7 @@ go to a file, as a record of the run.
 In tests, a finding shows by default only where a crash of the program under test passes a check, and no caller of the
 same helper reads the return code. Elsewhere in a suite, other cases will show that the program is broken.
 
-`--fix --unsafe-fixes` adds `check=True`, after which the script stops where it went on before.
+`--fix --unsafe-fixes` adds `check=True` where any code but 0 is an error, and no handler would catch the exception.
 
 ## Bad
 
@@ -88,14 +88,16 @@ def match(flow: Flow) -> Iterator[Fault]:
 def _fault(flow: Flow, launch: Launch, harm: Harm, helper: Region | None) -> Fault:
     command = launch.command
     name = "the process" if HOLE in command.title or command.facts.interpreter else f"`{command.title}`"
-    advice, fix = _repair(launch) if helper is None else ("test the return code here too, as other callers do", None)
+    advice, fix = (
+        _repair(flow, launch) if helper is None else ("test the return code here too, as other callers do", None)
+    )
     return Fault(
         at=Mark((helper or launch.call).span, "its return code is never read"),
         message=f"if {name} fails, {harm.result}",
         help=advice,
         related=(Mark(harm.place.span, "its output is trusted here"),),
         strict=not harm.is_certain or _is_covered(flow, launch, harm, helper),
-        fix=fix,
+        fix=fix if harm.is_certain else None,
     )
 
 
@@ -109,17 +111,18 @@ def _is_covered(flow: Flow, launch: Launch, harm: Harm, helper: Region | None) -
     return helper is not None or not harm.is_pass or facts.kind == "query"
 
 
-def _repair(launch: Launch) -> tuple[str, Fix | None]:
-    from lintrules.flow.python.edits import with_keyword
+def _repair(flow: Flow, launch: Launch) -> tuple[str, Fix | None]:
+    from lintrules.repairs.checking import has_answers, pass_check
 
-    call, facts = launch.call, launch.command.facts
+    call = launch.call
+    if has_answers(flow, call) and call.method not in ("popen", "getoutput", "getstatusoutput"):
+        return "test `returncode`: fail on any code that is not one of this tool's answers, usually 0 and 1", None
+    if has_answers(flow, call):
+        return "use `subprocess.getstatusoutput`, and fail on any status that is not one of this tool's answers", None
     if call.method in ("popen", "getoutput"):
         return "use `subprocess.check_output(command, shell=True, text=True)`, which raises if the command fails", None
     if call.method == "getstatusoutput":
         return "test the status, the first of the two results, before using the output", None
     if call.method != "run":
         return "once the process has ended, raise or exit unless its `returncode` is 0", None
-    if facts.kind == "check" or facts.like in ("grep", "diff"):
-        return "test `returncode`: fail on any code that is not one of this tool's answers, usually 0 and 1", None
-    edit = with_keyword(call, "check", "True")
-    return "pass `check=True`, or test `returncode` first", edit and Fix("Pass check=True", (edit,), safe=False)
+    return "pass `check=True`, or test `returncode` first", pass_check(flow, call)
