@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from lintrules import __version__
 from lintrules.engine.paths import shown_path
+from lintrules.engine.reading import Unreadable, read_text
 from lintrules.engine.report import Report
 from lintrules.engine.walk import is_within
 from lintrules.findings import Finding, Location
+from lintrules.reporters.line_hashes import line_hashes
 from lintrules.reporters.serialising import to_json
 from lintrules.reporters.services import NOTHING_TO_CHECK, STALE, UNCHECKED, checkout, explanation, unchecked_message
 from lintrules.reporters.summary import stale_message, summary_line
@@ -28,7 +31,7 @@ Json = dict[str, object]
 
 
 def render(report: Report, colour: bool) -> str:
-    base, rules = checkout(), all_rules()
+    base, rules, hashes = checkout(), all_rules(), _line_hashes(report)
     indexes = {rule.name: index for index, rule in enumerate(rules)}
     driver = {"name": "honestlint", "version": __version__, "rules": [_rule(rule) for rule in rules]}
     invocation = {
@@ -42,7 +45,7 @@ def render(report: Report, colour: bool) -> str:
         "tool": {"driver": driver},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, indexes[finding.rule], base) for finding in report.findings],
+        "results": [_result(finding, indexes[finding.rule], base, hashes) for finding in report.findings],
     }
     return to_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -59,7 +62,21 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(finding: Finding, rule_index: int, base: str) -> Json:
+def _line_hashes(report: Report) -> dict[str, dict[int, str]]:
+    wanted: dict[str, set[int]] = {}
+    for finding in report.findings:
+        wanted.setdefault(finding.location.path, set()).add(finding.location.line)
+    hashes = {}
+    for path, lines in wanted.items():
+        with suppress(Unreadable):
+            hashes[path] = line_hashes(report.sources[path] if path in report.sources else read_text(path), lines)
+    return hashes
+
+
+def _result(finding: Finding, rule_index: int, base: str, hashes: dict[str, dict[int, str]]) -> Json:
+    fingerprints = {FINGERPRINT: finding.fingerprint}
+    if line_hash := hashes.get(finding.location.path, {}).get(finding.location.line):
+        fingerprints["primaryLocationLineHash"] = line_hash
     related = list(enumerate(finding.related, 1))
     # GitHub shows a related location only if the message links to it.
     links = [f"[{_link_text(each.message)}]({number})" for number, each in related]
@@ -73,7 +90,7 @@ def _result(finding: Finding, rule_index: int, base: str) -> Json:
             {"id": number, **_location(each.location, base), "message": _plain_message(each.message)}
             for number, each in related
         ],
-        "partialFingerprints": {FINGERPRINT: finding.fingerprint},
+        "partialFingerprints": fingerprints,
     }
 
 
