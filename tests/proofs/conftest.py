@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -22,10 +23,12 @@ def root(tmp_path):
 class Handler(BaseHTTPRequestHandler):
     def answer(self):
         self.server.requests.append((self.command, self.path))
-        self.send_response({"/moved": 302, "/broken": 500}.get(self.path, 200))
+        asked = int(self.path[1:]) if self.path[1:].isdigit() else 200
+        self.send_response({"/moved": 302, "/broken": 500}.get(self.path, asked))
         self.send_header("Location", "/target")
         self.end_headers()
-        self.wfile.write(b'{"status": "ok"}\n')
+        with suppress(ConnectionError):
+            self.wfile.write(b'{"status": "ok"}\n' * (100_000 if self.path == "/long" else 1))
 
     do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = answer
 

@@ -44,8 +44,8 @@ def test_the_real_program_reads_each_flag_as_the_table_says(root, server, name):
             continue
         values = [] if flag in program.optional else [VALUES.get(kind, "1") for kind in kinds]
         row = verify(root, proof(f"{name} {shlex.join([flag, *values])} {operands}"))
-        if row.result == "unrunnable" or MISREAD.search(row.reason):
-            misread[flag] = row.reason
+        if row.result == "unrunnable" or MISREAD.search(row.full_reason):
+            misread[flag] = row.full_reason
     assert misread == {}
 
 

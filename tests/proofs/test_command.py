@@ -101,17 +101,16 @@ def test_a_long_ticket_fits_an_issue_and_says_what_it_left_out(root, run):
 def test_output_stays_text_and_secrets_stay_out(root, run, name):
     (root / "odd.txt").write_text("\x1b[2J\n::error::x\n##[error]x\npassword=hunter2\n")
     (root / "doc.md").write_text(table(proof("cat odd.txt", "other")))
-    code, output = run("--format", name)
+    code, output = run("--format", name, "--show-output")
     assert code == 1
     assert [text for text in ("\x1b", "##[", "hunter2") if text in output] == []
     assert not any(line.lstrip().startswith("::") for line in output.splitlines())
 
 
-def test_output_cannot_leave_a_tickets_fence(root, run):
+def test_a_fact_cannot_leave_a_tickets_fence(root, run):
     from markdown_it import MarkdownIt
 
-    (root / "odd.txt").write_text("a\n```\n[link](/x)\n````\n<img>\n")
-    (root / "doc.md").write_text(table(proof("cat odd.txt", "other")))
+    (root / "doc.md").write_text(table(DRIFTED).replace("Fact 1", "``` [link](/x) ```` <img>"))
     html = MarkdownIt().render(json.loads(run("--format", "tickets")[1])["body"])
     assert "[link](/x)" in html
     assert "&lt;img&gt;" in html

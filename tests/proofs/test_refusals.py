@@ -158,7 +158,7 @@ def test_recursion_does_not_follow_links(root, command):
 
 def test_recursion_skips_the_git_directory(root):
     commit_all(root)
-    assert verify(root, proof("grep -rl --include=config repositoryformat . | wc -l", "0")).result == "fresh"
+    assert verify(root, proof("grep -rl repositoryformat . | wc -l", "0")).result == "fresh"
 
 
 @pytest.mark.parametrize(("command", "name"), [("sort *made", "-omade"), ("find *delete", "-delete")])

@@ -19,9 +19,9 @@ def proof(command, expected="/./"):
     return f"`` {command} `` (expect {expected})".replace("|", "\\|")
 
 
-def verify(root, cell, **limits):
+def verify(root, cell, show_output=True, **limits):
     file = SourceFile(str(root / "doc.md"), table(cell))
-    (row,) = verify_document(file, str(root), Limits(**limits)).rows
+    (row,) = verify_document(file, str(root), Limits(**limits), show_output).rows
     return row
 
 

@@ -27,6 +27,7 @@ def main(argv: list[str]) -> int:
     parser = Parser("honestlint verify", "Runs the commands in Markdown proof tables.", epilog=EPILOG)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="documents and folders (default: .)")
     parser.add_argument("--format", default="text", help=f"{', '.join(FORMATS)} (default: text)")
+    parser.add_argument("--show-output", action="store_true", help="also print output that is not from tracked files")
     # argparse loses track of `--` when paths and flags may be mixed.
     options = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
     if options.format not in FORMATS:
@@ -36,7 +37,7 @@ def main(argv: list[str]) -> int:
     from lintrules.proofs.runner import verify_paths
 
     with _unwinding_on_termination():
-        verification = verify_paths(options.paths or [os.curdir])
+        verification = verify_paths(options.paths or [os.curdir], options.show_output)
     if options.format == "tickets":
         show(render_tickets(verification))
         print(summary(verification), file=sys.stderr)

@@ -31,6 +31,17 @@ class Program(NamedTuple):
     no_status: int | None
     silent: frozenset[str]
     pipe_status: int | None
+    pathspecs: Literal["index", "tree", "sides", "search", "commit", "history"] | None
+    history: bool
+    prints_blobs: bool
+    needs_file: frozenset[str]
+    scope: frozenset[str]
+    ref_sets: frozenset[str]
+    tracked_only: frozenset[str]
+    work_tree_if: frozenset[str]
+    work_tree_unless: frozenset[str]
+    history_unless: frozenset[str]
+    tip_flags: frozenset[str]
 
 
 @cache
@@ -43,7 +54,18 @@ def refused_jq_names() -> Mapping[str, str]:
 
 
 def git_settings() -> frozenset[str]:
-    return _words(table("allowlist")["git"], "settings")
+    """`*` stands for the name of a branch or a remote."""
+    row = table("allowlist")["git"]
+    return _words(row, "settings") | _words(row, "upstream_settings")
+
+
+def lfs_pointer() -> str:
+    """The first line of a pointer file."""
+    return str(table("allowlist")["lfs"]["pointer"])
+
+
+def grave_warnings() -> str:
+    return str(table("allowlist")["warnings"]["grave"])
 
 
 def interpreters() -> frozenset[str]:
@@ -52,7 +74,11 @@ def interpreters() -> frozenset[str]:
 
 def _program(name: str, row: Row) -> Program:
     parts = [row, *(table("allowlist")["shared"][shared] for shared in row.get("shares", ()))]
-    optional = frozenset(flag for part in parts for flag in _words(part, "optional"))
+
+    def gathered(key: str) -> frozenset[str]:
+        return frozenset(flag for part in parts for flag in _words(part, key))
+
+    optional = gathered("optional")
     flags: dict[str, tuple[Kind, ...]] = dict.fromkeys(optional, ("text",))
     for part in parts:
         flags |= dict.fromkeys(_words(part, "switches"), ())
@@ -76,6 +102,17 @@ def _program(name: str, row: Row) -> Program:
         no_status=row.get("no_status"),
         silent=_words(row, "silent"),
         pipe_status=row.get("pipe_status"),
+        pathspecs=row.get("pathspecs"),
+        history=row.get("history", False),
+        prints_blobs=row.get("prints_blobs", False),
+        needs_file=gathered("needs_file"),
+        scope=gathered("scope"),
+        ref_sets=gathered("ref_sets"),
+        tracked_only=gathered("tracked_only"),
+        work_tree_if=gathered("work_tree_if"),
+        work_tree_unless=gathered("work_tree_unless"),
+        history_unless=gathered("history_unless"),
+        tip_flags=gathered("tip_flags"),
     )
 
 

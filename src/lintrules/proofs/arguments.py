@@ -44,14 +44,14 @@ def _check_present(argument: Argument, path: str, root: str) -> None:
 def command_line(stage: Stage, paths: Paths) -> list[str]:
     """Flags go before operands and values are attached, so no program can read the words otherwise than we did."""
     program = stage.program
-    flags = [word for flag in stage.flags for word in _flag_words(program, flag, paths)]
-    operands = [word for operand in stage.operands for word in _words(operand, paths)]
+    flags = [word for flag in stage.flags for word in flag_words(program, flag, paths)]
+    operands = [word for operand in stage.operands for word in operand_words(operand, paths)]
     rest = [*operands, *flags] if program.grammar == "expression" else [*flags, *operands]
     return [*program.name.split(), *program.forced, *rest]
 
 
-def _flag_words(program: Program, flag: Flag, paths: Paths) -> list[str]:
-    values = [word for value in flag.values for word in _words(value, paths)]
+def flag_words(program: Program, flag: Flag, paths: Paths) -> list[str]:
+    values = [word for value in flag.values for word in operand_words(value, paths)]
     if program.grammar == "getopt" and values and flag.name.startswith("--"):
         return [f"{flag.name}={values[0]}"]
     if program.grammar == "getopt" and values and values[0]:
@@ -59,7 +59,7 @@ def _flag_words(program: Program, flag: Flag, paths: Paths) -> list[str]:
     return [flag.name, *values]
 
 
-def _words(argument: Argument, paths: Paths) -> list[str]:
+def operand_words(argument: Argument, paths: Paths) -> list[str]:
     if not argument.is_path or argument.is_standard_input:
         return [argument.word.value]
     # A file's name must not be taken for a flag, or for one of find's operators.

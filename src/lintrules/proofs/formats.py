@@ -35,7 +35,7 @@ def _details(row: RowResult) -> Iterator[str]:
     """Each line starts with a word of ours, so that a CI runner finds no command of its own in the output."""
     if row.command:
         yield f"  command: {printable(row.command)}"
-    yield f"  reason: {printable(row.reason)}"
+    yield f"  reason: {printable(row.full_reason)}"
     output = row.output.split("\n") if row.output else ["(none)"] if row.result == "drifted" else []
     for line in output[:SHOWN_LINES]:
         yield f"  output: {printable(line)}"
@@ -59,7 +59,7 @@ def render_json(verification: Verification) -> str:
     report = {
         "version": VERSION,
         "status": verification.status,
-        "rows": [{"path": shown_path(each.path), **row._asdict()} for each in documents for row in each.rows],
+        "rows": [_row(each.path, row) for each in documents for row in each.rows],
         "unreadable": [{"path": shown_path(each.path), "reason": each.error} for each in verification.unreadable],
         "summary": {
             "total": verification.total,
@@ -70,3 +70,15 @@ def render_json(verification: Verification) -> str:
         },
     }
     return to_json(report, indent=2) + "\n"
+
+
+def _row(path: str, row: RowResult) -> dict[str, object]:
+    return {
+        "path": shown_path(path),
+        "line": row.line,
+        "fact": row.fact,
+        "command": row.command,
+        "result": row.result,
+        "reason": row.full_reason,
+        "output": row.output,
+    }

@@ -7,11 +7,13 @@ remotes that fetch on demand. The stand-in has the objects and refs, a copy of t
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 from lintrules.knowledge.allowlist import git_settings
 from lintrules.proofs.errors import Inconclusive
+from lintrules.proofs.inquiry import LISTING_BYTES
 from lintrules.proofs.processes import Limits, run_pipeline
 
 _COPIED = ("HEAD", "index")
@@ -53,15 +55,18 @@ def _mirror(real: Path, stand_in: Path) -> Path:
 
 
 def _settings(config: Path, root: str, environment: dict[str, str], limits: Limits) -> str:
-    names = "|".join(sorted(git_settings())).replace(".", r"\.")
+    names = "|".join(sorted(git_settings())).replace(".", r"\.").replace("*", ".+")
     command = ["git", "config", "--file", str(config), "--null", "--get-regexp", f"^({names})$"]
-    listing = run_pipeline([command], root, environment, limits)
+    listing = run_pipeline([command], root, environment, limits._replace(output_bytes=LISTING_BYTES))
     if listing.stopped or listing.endings[0].status not in (0, 1):
         raise Inconclusive("the repository's configuration cannot be read")
     lines = [f"[{section}]\nprogram = {os.devnull}\n" for section in ("gpg", 'gpg "ssh"', 'gpg "x509"')]
     for entry in listing.output.split("\0"):
         name, _, value = entry.partition("\n")
-        if name in git_settings() and value.isalnum():
-            section, key = name.split(".")
-            lines.append(f"[{section}]\n{key} = {value}\n")
+        # Nothing that would need quoting gets through, so no value can start another setting.
+        if re.fullmatch(r"[\w./+@-]+", name) and re.fullmatch(r"[\w./+@*:^-]+", value):
+            section, _, rest = name.partition(".")
+            subsection, _, key = rest.rpartition(".")
+            heading = f'{section} "{subsection}"' if subsection else section
+            lines.append(f"[{heading}]\n{key} = {value}\n")
     return "".join(lines)

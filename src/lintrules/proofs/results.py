@@ -8,13 +8,24 @@ Result = Literal["fresh", "drifted", "ambiguous", "unrunnable", "manual"]
 RESULTS: tuple[Result, ...] = get_args(Result)
 
 
+WITHHELD = "[withheld; --show-output prints it]"
+
+
 class RowResult(NamedTuple):
+    """`output` and `complaint` are what the programs printed. `value` is the output, if it is fit for a ticket."""
+
     line: int
     fact: str
     command: str
     result: Result
     reason: str
     output: str
+    complaint: str
+    value: str
+
+    @property
+    def full_reason(self) -> str:
+        return f"{self.reason}: {self.complaint}" if self.complaint else self.reason
 
     @property
     def needs_work(self) -> bool:

@@ -1,4 +1,4 @@
-"""One ticket for each document that needs work, as lines of JSON."""
+"""One ticket for each document that needs work, as lines of JSON. Tickets are public: they quote no program."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def _row_sections(rows: list[RowResult]) -> list[str]:
     sections: list[str] = []
     size = 0
     for row in rows:
-        fields = {"fact": row.fact, "command": row.command, "reason": row.reason, "output": row.output}
+        fields = {"fact": row.fact, "command": row.command, "reason": row.reason, "output": row.value}
         details = "\n".join(f"{name}: {value}" for name, value in fields.items() if value)
         section = f"**Line {row.line}: {row.result}**\n\n{_fenced(details)}"
         size += len(section)

@@ -36,6 +36,12 @@ class Expectation(NamedTuple):
     source: str
     holds: Callable[[str], bool]
 
+    def compares(self, output: str) -> bool:
+        """Whether `output` is a number that is held against a number, or a truth value against another."""
+        kinds = (_NUMBER, "true|false")
+        expected = re.sub(r"&[gl]t;|[\\<>=!≥≤≠\s\"']", "", self.source)
+        return any(re.fullmatch(kind, output) and re.fullmatch(kind, expected) for kind in kinds)
+
 
 def read_expectation(value: Text) -> Expectation:
     """Raises Refusal."""
