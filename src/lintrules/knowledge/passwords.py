@@ -11,7 +11,8 @@ from lintrules.text import HOLE
 MASK = "***"
 
 _TEMPLATE = r"\$?\{\{[^{}\n]{0,200}\}\}|\$\((?:[^()\n]|\([^()\n]{0,200}\)){0,200}\)|\$?\{[^{}\n]{0,200}\}"
-_URL = rf"://(?:{_TEMPLATE}|(?!://)\S)*"
+_QUOTED = r"(?<=:)['\"][^'\"\n]{0,200}['\"](?=@)"
+_URL = rf"://(?:(?=[${{])(?![^)}}\n]{{0,200}}://)(?:{_TEMPLATE})|{_QUOTED}|(?!://)\S)*"
 """A URL from its `://` to the end of its word, or to the next URL."""
 _VARIABLE = (
     r"\$?\{\{[^{}]*\}\}|[\\$]?\$(?:\(.*\)|\{\w+(?::?\?[^{}]*|:?-)?\}|[A-Za-z_]\w*+|[0-9])|`[^`]*`"
@@ -66,9 +67,10 @@ def _in_userinfo(scheme: str, rest: str, written: str) -> Iterator[tuple[int, in
         return
     password = written[colon + 1 : next(end for end in ends if end > colon)]
     is_dummy = written[colon + 1 : ends[-1]] in ("", *urls["dummy_passwords"].split())
-    if is_dummy or re.fullmatch(urls["token"], rest[:colon]):
+    is_literal = not is_dummy and not (password and _is_variable(password))
+    if is_dummy or (is_literal and re.fullmatch(urls["token"], rest[:colon])):
         yield 0, colon
-    if not is_dummy and not (password and _is_variable(password)):
+    if is_literal:
         yield colon + 1, ends[-1]
 
 
