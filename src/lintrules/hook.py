@@ -19,6 +19,7 @@ from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Report
 from lintrules.findings import Finding
 from lintrules.hosts.windows import is_powershell
+from lintrules.knowledge.passwords import masked
 from lintrules.reporters.terminal import printable
 from lintrules.rules.catalogue import BAD_IGNORE
 
@@ -111,9 +112,10 @@ def _account(command: str, report: Report, lint: Callable[[str], Report]) -> str
     paragraphs = [_paragraph(command, finding) for finding in report.findings]
     paragraphs += [f"line {entry.line} was not checked: {printable(entry.reason)}" for entry in report.unchecked]
     repaired, left = _repair(command, report, lint)
-    # It is printed as it is, to be copied, so it may hold nothing that would need an escape.
+    # It is printed as it is, to be copied, so it may hold nothing that would need an escape or a mask.
     plain = repaired.replace("\n", "").replace("\t", "")
-    if _rules(left) < _rules(report.findings) and len(repaired) <= REPAIRED_CHARACTERS and printable(plain) == plain:
+    can_be_shown = len(repaired) <= REPAIRED_CHARACTERS and printable(plain) == plain and masked(repaired) == repaired
+    if can_be_shown and _rules(left) < _rules(report.findings):
         remark = f"Repaired, except for {', '.join(_rules(left))}" if left else "Run this instead"
         paragraphs.append(f"{remark}:\n{repaired.rstrip()}")
     return "\n\n".join(paragraphs)
@@ -124,9 +126,10 @@ def _paragraph(command: str, finding: Finding) -> str:
     from lintrules.reporters.services import explanation
 
     start, end = SavedText(command).offsets(finding.location)
-    code = command[start:end].partition("\n")[0][:QUOTED_CHARACTERS]
+    whole = masked(command[start:end])
+    code = whole.partition("\n")[0][:QUOTED_CHARACTERS]
     message, *rest = explanation(finding)
-    quoted = f"line {finding.location.line}: {printable(code)}{'...' * (len(code) < end - start)}"
+    quoted = f"line {finding.location.line}: {printable(code)}{'...' * (code != whole)}"
     return "\n  ".join([f"{finding.rule}: {message}", quoted, *rest])
 
 

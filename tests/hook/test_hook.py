@@ -3,9 +3,12 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from support.manual import snippets
+
+from lintrules.hook import _read_call
 
 MISLEADING = "npm ci | tail -n 5"
 AGENTS = {
@@ -168,3 +171,36 @@ def test_it_starts_without_the_slow_libraries(workspace):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "lintrules.engine.command" in imported
     assert not imported & {"libcst", "yaml", "pygls", "markdown_it", "multiprocessing"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npm test 2>&1 | Select-Object -Last 20",
+        "if (Test-Path x) { Get-Content x }",
+        "$env:CI = 1; npm ci | tail",
+        "pytest | ForEach-Object { $_ }",
+    ],
+)
+def test_powershell_under_the_name_of_bash_is_passed_over(hook, command):
+    assert hook(payload(command, "Codex")) == (0, "", "")
+
+
+@pytest.mark.parametrize("other", ["pwsh -c 'ls | Select-Object -Last 2; $env:A'", "curl -H Content-Type:a localhost"])
+def test_powershell_in_an_argument_hides_nothing(hook, other):
+    assert hook(payload(f"{other}; {MISLEADING}")).status == 2
+
+
+@pytest.mark.parametrize(("agent", "read"), [("Claude Code", True), ("Codex", False), ("Gemini CLI", False)])
+def test_on_windows_only_a_tool_that_runs_bash_is_read(monkeypatch, agent, read):
+    data = json.dumps(payload(MISLEADING, agent)).encode()
+    monkeypatch.setattr(
+        "lintrules.hook.sys", SimpleNamespace(platform="win32", stdin=io.TextIOWrapper(io.BytesIO(data)))
+    )
+    assert (_read_call() is not None) == read
+
+
+def test_a_password_is_not_repeated(hook):
+    outcome = hook(payload("pg_dump postgres://u:hunter2@db/x | gzip > x.gz"))
+    assert outcome.status == 2
+    assert "hunter2" not in outcome.err

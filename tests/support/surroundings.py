@@ -13,6 +13,7 @@ import yaml
 FAULTS = {
     "pipefail": [
         "npm ci | tail -n 5",
+        "npm ci | cat",
         "pytest 2>&1 | tee log",
         "pytest \\\n  -q |\n  tee log",
         "pg_dump db | gzip > dump.gz",
@@ -179,7 +180,7 @@ def _npm(code, pick):
     shell = pick(["sh", "bash", "bash"])
 
     def start(content):
-        return [shell, "-c", json.loads(content)["scripts"]["test"]]
+        return [shell, "-c", json.loads(content)["scripts"]["test"] + " -n" * code.endswith("| cat")]
 
     content = json.dumps({"scripts": {"test": _one_line(code)}})
     return "package.json", content, start, {".npmrc": f"script-shell={shell}\n"}
@@ -188,12 +189,14 @@ def _npm(code, pick):
 def _docker(code, pick):
     def start(content):
         words = json.loads(re.findall(r"(?m)^SHELL (.*)", content)[-1])
-        return [*words, content.partition("\nRUN ")[2]]
+        line = content.partition("\nRUN ")[2]
+        return json.loads(line) if line.startswith('["') else [*words, line]
 
     words = pick(
         [["/bin/sh"], ["/bin/bash", "-o", "errexit"], ["env", "-u", "X", "MODE=quick", "bash", "-O", "extglob"]]
     )
-    return "Dockerfile", f"FROM debian\nSHELL {json.dumps([*words, '-c'])}\nRUN {_one_line(code)}\n", start
+    line = pick([_one_line(code), _one_line(code), json.dumps(["bash", "-c", code])])
+    return "Dockerfile", f"FROM debian\nSHELL {json.dumps([*words, '-c'])}\nRUN {line}\n", start
 
 
 MAKE = shutil.which("make")

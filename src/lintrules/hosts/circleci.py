@@ -100,4 +100,5 @@ def _add_steps(
             comments=document.comments(step),
             files_arrive=True,
         )
+        fragment.editable = not re.search("<<[#^]", script.string)
         shells.add(found, fragment, runner, fragments)

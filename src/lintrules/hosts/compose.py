@@ -26,6 +26,7 @@ def extract(document: Document, project: Project) -> Extraction:
         if text is not None and not check["disable"].is_true:
             fragment = Fragment("shell", text, "compose", advice=_ADVICE, role="healthcheck", label=name, folder=None)
             fragment.comments = document.comments(check)
+            fragment.editable = not check["test"].items  # A list's words are no script.
             windows = looks_like_windows(text.content)
             shells.add(found, fragment, shells.FOREIGN if windows else shells.default("docker"))
     return found

@@ -67,7 +67,7 @@ class Fragment:
         """`script`, `command`, `github`, `make`, `docker` and so on: the name of the host's module."""
         self.shell = shell or Shell()
         self.shell_known = True
-        """If False, `shell` has errexit and pipefail on so that nothing is blamed on their absence."""
+        """If False, `shell` is a guess, and nothing is blamed by default on the absence of an option."""
         self.advice = advice
         """None where the shell's own means are all there is."""
         self.dialect: Dialect | None = None
@@ -75,7 +75,7 @@ class Fragment:
         self.shares_shell = False
         """Other code runs later in the same shell, or shares this text, so an option must not be set for all of it."""
         self.editable = True
-        """False if another kind of shell may run the same text, as on Windows, or if it stands in a macro."""
+        """False if the text may be run in another way too: by PowerShell, or in another expansion of a template."""
         self.role = role
         self.label = label
         """The step's name, the target, the package script's key, or the variable that a `value` is assigned to."""

@@ -57,6 +57,7 @@ def extract(document: Document, project: Project) -> Extraction:
                     *(one["task"].string for one in task["cmds"].items if "task" in one),
                 ),
             )
+            fragment.editable = not re.search(_CONTROL, script.string)
             if entry in task["preconditions"].items:  # These get none of the `set` options.
                 shells.add(found, fragment, _runner(), job)
             else:
@@ -96,6 +97,7 @@ def _add_values(found: Extraction, document: Document, owner: Node) -> None:
             text = _text(variable["sh"], {})
             fragment = Fragment("shell", text, "taskfile", advice=_ADVICE, role="step", label=name)
             fragment.folder, fragment.comments = None, document.comments(variable)
+            fragment.editable = not re.search(_CONTROL, variable["sh"].string)
             shells.add(found, fragment, shells.default("taskfile"))
 
 

@@ -10,9 +10,10 @@ from lintrules.text import Span
 
 def editable_source(flow: Flow, placed: Placed) -> ShellSource | None:
     """None for code in a sourced file, or in a string whose quoting an edit could break."""
-    source = placed.source
-    is_own = isinstance(source, ShellSource) and source.text is flow.fragment.text
-    return source if isinstance(source, ShellSource) and is_own and flow.fragment.editable else None
+    source, fragment = placed.source, flow.fragment
+    if not fragment.editable or fragment.strict_only:  # A Markdown fence is pasted into a shell that is not known.
+        return None
+    return source if isinstance(source, ShellSource) and source.text is fragment.text else None
 
 
 def replace(source: ShellSource, start: int, end: int, text: str) -> Edit | None:

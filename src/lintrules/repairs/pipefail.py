@@ -72,7 +72,8 @@ class Pipefail:
         launcher, advice = pipeline.launcher, self._flow.fragment.advice
         is_bash = pipeline.shell.program == "bash"
         if not self._can_cover_all(pipeline):
-            return f"turn pipefail on for this pipeline alone: `({_SET}; cmd | ..)`" if is_bash else None
+            can_be_wrapped = is_bash and not _gets_arguments(self._flow, pipeline)
+            return f"turn pipefail on for this pipeline alone: `({_SET}; cmd | ..)`" if can_be_wrapped else None
         if isinstance(launcher, Call):
             return 'run it as `["bash", "-o", "pipefail", "-c", command]`, in place of `shell=True`'
         if isinstance(launcher, Command) and launcher.facts.like == "shell":
@@ -200,9 +201,14 @@ def _for_child(flow: Flow, launcher: object) -> Edit | None:
     return insert_before(source, flags[0].node.start, "-o pipefail ")
 
 
+def _gets_arguments(flow: Flow, pipeline: Pipeline) -> bool:
+    """npm appends the words after `--` to the script's last command."""
+    return flow.fragment.host == "npm" and not flow.fragment.text.content[pipeline.node.end :].strip()
+
+
 def _for_it_alone(flow: Flow, pipeline: Pipeline) -> list[Edit | None]:
     source = editable_source(flow, pipeline)
-    if source is None or "PIPESTATUS" in source.text.content:
+    if source is None or "PIPESTATUS" in source.text.content or _gets_arguments(flow, pipeline):
         return []
     stages = pipeline.node.stages
     if any(isinstance(node, nodes.Substitution) for node in walk(stages)):

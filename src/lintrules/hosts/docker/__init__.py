@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, field, replace
 
@@ -26,6 +27,8 @@ class _Stage:
     image: str = ""
     runner: Interpreter = field(default_factory=lambda: shells.default("docker"))
     shell_words: tuple[str, ...] = ()
+    may_ignore_shell: bool = False
+    """Buildah before 1.44, and so Podman, runs `/bin/sh` whatever `SHELL` says."""
     variables: dict[str, Text] = field(default_factory=dict)
     job: list[Fragment] = field(default_factory=list)
 
@@ -41,6 +44,9 @@ def extract(file: SourceFile, project: Project) -> Extraction:
             elif instruction.keyword == "SHELL":
                 stage.shell_words = tuple(word.content for word in exec_form(instruction.arguments) or ())
                 stage.runner = shells.interpreter(stage.shell_words) if stage.shell_words else shells.UNKNOWN
+                stage.may_ignore_shell = "containerfile" in os.path.basename(file.path).lower()
+                if stage.may_ignore_shell and stage.runner.known and stage.runner.shell.pipefail:
+                    stage.runner = stage.runner.with_options(["pipefail"], on=False)._replace(known=False)
             elif instruction.keyword in ("ENV", "ARG"):
                 stage.variables = stage.variables | _assignments(instruction, stage.variables)
             elif instruction.keyword in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
@@ -120,6 +126,7 @@ def _add_command(found: Extraction, instruction: Instruction, stage: _Stage) -> 
         comments=instruction.comments,
         files_arrive=True,
     )
+    fragment.editable = not words and not stage.may_ignore_shell  # The exec form's words are JSON, and no script.
     if runner.language == "shell" and not stage.shell_words and can_only_be_windows(text.content):
         runner = shells.FOREIGN
     shells.add(found, fragment, runner, stage.job if keyword == "RUN" else None)
@@ -138,9 +145,10 @@ def _with_heredocs(instruction: Instruction, runner: Interpreter) -> tuple[Text,
 def _advice(stage: _Stage, is_heredoc: bool) -> Advice:
     """Not a `SHELL` line: that changes every later instruction, and the images that are built on this one."""
     is_busybox = not stage.shell_words and any(name in stage.image for name in word_list("busybox_images"))
-    if stage.runner.shell.program == "bash" or is_busybox:
+    if is_busybox or (stage.runner.shell.program == "bash" and not stage.may_ignore_shell):
         return Advice("start the command with `set -o pipefail;`")
     flags = "-eo" if stage.runner.shell.errexit else "-o"
+    why = "older Podman ignores `SHELL`" if stage.may_ignore_shell else "the image must have bash"
     if is_heredoc:
-        return Advice(f"start the heredoc with `#!/bin/bash` and `set {flags} pipefail` (the image must have bash)")
-    return Advice(f"run the command through `bash {flags} pipefail -c '...'` (the image must have bash)")
+        return Advice(f"start the heredoc with `#!/bin/bash` and `set {flags} pipefail` ({why})")
+    return Advice(f"run the command through `bash {flags} pipefail -c '...'` ({why})")

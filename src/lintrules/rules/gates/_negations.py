@@ -13,6 +13,7 @@ from lintrules.flow.uses import downstream
 from lintrules.flow.values import path_key, text_of
 from lintrules.knowledge.gates import word_of
 from lintrules.repairs.editing import editable_source, insert_after
+from lintrules.repairs.exits import status_is_an_answer
 from lintrules.rules.rule import Fault, Mark
 from lintrules.syntax.shell import nodes
 
@@ -124,6 +125,11 @@ def _fault(flow: Flow, negation: Value) -> Fault:
     )
 
 
+def _is_a_question(command: Command) -> bool:
+    is_search = command.facts.like in ("grep", "diff", "jq") and status_is_an_answer(command)
+    return is_search or word_of("question", command.program) is not None
+
+
 def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
     """Only after a question. Before other work, `!` may mean that its success is as welcome as its failure."""
     source, commands = editable_source(flow, negation), _commands_in(flow, negation)
@@ -132,8 +138,7 @@ def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
         return None
     last = negation.node.stages[-1]
     is_test = isinstance(last, nodes.Conditional) or source.written(last).startswith(("[ ", "test "))
-    asked = (one for one in commands if one.node is last)
-    if not is_test and not any(one.facts.like in ("grep", "diff") or word_of("question", one.program) for one in asked):
+    if not is_test and not any(_is_a_question(one) for one in commands if one.node is last):
         return None
     edit = insert_after(source, negation.node.end, f" {ending}")
     return edit and Fix(f"Add `{ending}`", (edit,), safe=False)
