@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+import sys
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fnmatch import translate
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import islice
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from lintrules.text import HOLE, SourceFile
 
@@ -19,17 +22,53 @@ ROOT = "@root"
 It is an ordinary word to a shell, because such a path may end up in the text of `bash -c`.
 """
 
-_SOURCED = r"(?:source(?<![^\s;&|(]source)|\.(?<![^\s;&|(]\.)|load(?<![^\s;&|(]load)) ([^\n;&|#]*)"
-"""Each word comes before the test of what precedes it, because that is searched for much faster."""
+MAX_SHARED = 32
+MAX_LOOSE_QUESTIONS = 16
+MAX_WITNESSES = 16
 
 Kind = Literal["file", "folder", "missing"]
+Loading = Literal["sourcing", "including"]
+Value = TypeVar("Value")
+
+_OPERANDS: dict[Loading, str] = {
+    # Each word comes before the test of what precedes it, because that is searched for much faster.
+    "sourcing": r"(?:source(?<![^\s;&|(]source)|\.(?<![^\s;&|(]\.)|load(?<![^\s;&|(]load))[ \t]([^\n;&|#]*)",
+    "including": r"(?m)^[ \t]*[-s]?include[ \t]((?:\\\n|.)*)",
+}
 
 
 class Question(NamedTuple):
-    """What a result depended on: a file's `content`, a path's `kind`, the `files` below a folder, or `sourcing`."""
+    """What a result depended on. The answer rests on nothing but `path` and what is below it."""
 
-    about: Literal["content", "kind", "files", "sourcing"]
+    about: Literal["content", "search", "kind", "glob", "candidates", "listed", "any", "all"] | Loading
+    """See `Tree.answer`."""
     path: str
+    detail: str = ""
+
+    @classmethod
+    def of_all(cls, questions: Iterable[Question]) -> Question:
+        """One question that stands for many."""
+        import json
+
+        return cls("all", ".", json.dumps(sorted(questions)))
+
+    @property
+    def members(self) -> list[Question]:
+        import json
+
+        return [Question(*fields) for fields in json.loads(self.detail)]
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(self.detail.split("\0"))
+
+    def __reduce__(self) -> tuple[Callable[..., Question], tuple[str, ...]]:
+        return _received, tuple(self)
+
+
+def _received(about: Any, path: str, detail: str) -> Question:
+    """A long question that comes from the workers with many results is held once."""
+    return Question(about, path, sys.intern(detail))
 
 
 class Tree:
@@ -43,18 +82,32 @@ class Tree:
         self._real_root = os.path.join(os.path.realpath(root), "")
         self._list_files = list_files
         self._unsaved = unsaved or {}
+        self._operands: dict[Loading, dict[str, list[tuple[str, str]]]] = {}
+        self.shared: dict[Hashable, tuple[object, set[Question]]] = {}
+        """Kept by `Project.shared`, with the latest used last."""
 
     @cached_property
     def all_files(self) -> list[str]:
         return sorted(self._list_files(self.root))
 
-    @cached_property
-    def sourcing(self) -> dict[str, str]:
-        """What follows each `source`, `.` and `load`, by file. Made once, or each library would read every file."""
-        files = ((path, self.read(path)) for path in self.all_files if self._may_hold_shell(path))
-        return {
-            path: "\n".join(found) for path, file in files if file and (found := re.findall(_SOURCED, file.content))
-        }
+    def loaders(self, how: Loading, name: str) -> list[str]:
+        """The files that source or include something of this name. Bats leaves `.bash` off."""
+        stem = name.removesuffix(".bash")
+        naming = re.compile(rf"(?<![\w.-]){re.escape(stem)}(?:\.bash)?(?![\w.-])")
+        found = self._by_word(how).get(max(_words(name), key=len, default=""), ())
+        return list({path: None for path, operand in found if naming.search(operand)})
+
+    def _by_word(self, how: Loading) -> dict[str, list[tuple[str, str]]]:
+        """The files and operands that hold each word. Made once, or each library would read every file."""
+        if how not in self._operands:
+            index: dict[str, list[tuple[str, str]]] = {}
+            for path in filter(self._may_hold_shell if how == "sourcing" else _may_include, self.all_files):
+                file = self.read(path)
+                for operand in re.findall(_OPERANDS[how], file.content) if file else ():
+                    for word in {"", *_words(operand)}:
+                        index.setdefault(word, []).append((path, operand))
+            self._operands[how] = index
+        return self._operands[how]
 
     def _may_hold_shell(self, path: str) -> bool:
         return not path.endswith((".py", ".md", ".json", ".jq"))
@@ -83,20 +136,57 @@ class Tree:
             return None
         return None if "\0" in file.content else file
 
-    def files(self, folder: str) -> list[str]:
-        prefix = "" if folder == "." else folder + "/"
-        return [path for path in self.all_files if path.startswith(prefix)]
+    def files(self, folder: str, endings: Sequence[str] = ("",)) -> list[str]:
+        """Endings are compared without regard to case."""
+        files, endings = self.all_files, tuple(ending.lower() for ending in endings)
+        if folder != ".":  # "0" is the character after "/".
+            files = files[bisect_left(files, folder + "/") : bisect_left(files, folder + "0")]
+        return files[:] if "" in endings else [path for path in files if path.lower().endswith(endings)]
+
+    def is_listed(self, path: str) -> bool:
+        at = bisect_left(self.all_files, path)
+        return self.all_files[at : at + 1] == [path]
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        matchers = [None if part == "**" else re.compile(translate(part)) for part in pattern.split("/")]
+        start = 0 if folder == "." else folder.count("/") + 1
+        found: set[str] = set()
+        for path in self.files(folder):
+            names = path.split("/")
+            found.update("/".join(names[:depth]) for depth in _matched_depths(matchers, names, start))
+        return sorted(found)
 
     def answer(self, question: Question) -> str:
         """A short form of today's answer, to tell whether it has changed."""
-        if question.about == "kind":
-            return "outside" if self.absolute(question.path) is None else self.kind(question.path)
-        if question.about == "files":
-            return digest("\0".join(self.files(question.path)))
-        if question.about == "sourcing":
-            return digest(repr(self.sourcing))
-        file = self.read(question.path)
-        return "unreadable" if file is None else digest(file.content)
+        about, path, detail = question
+        match about:
+            case "kind":
+                return "outside" if self.absolute(path) is None else self.kind(path)
+            case "content":
+                return "unreadable" if (file := self.read(path)) is None else digest(file.content)
+            case "search":
+                return str(bool((file := self.read(path)) and re.search(detail, file.content)))
+            case "any":
+                return str(any(map(self.is_listed, question.terms)))
+            case "listed":
+                return str(all(map(self.is_listed, question.terms)))
+            case "candidates":
+                listing = self.files(path, question.terms)
+            case "glob":
+                listing = self.glob(path, detail)
+            case "sourcing" | "including":
+                listing = self.loaders(about, detail)
+            case "all":
+                listing = [self.answer(member) for member in question.members]
+        return digest("\0".join(listing))
+
+
+def _words(text: str) -> list[str]:
+    return [word.removesuffix(".bash") for word in re.findall(r"[\w.-]+", text)]
+
+
+def _may_include(path: str) -> bool:
+    return path.endswith(("Makefile", "makefile", ".mk"))
 
 
 def digest(content: str) -> str:
@@ -123,7 +213,13 @@ class Project:
         if folder is None or HOLE in path:
             return None
         joined = os.path.normpath(os.path.join(folder, path)).replace(os.sep, "/")
-        return None if joined.startswith(("/", "~")) or self._tree.absolute(joined) is None else joined
+        if joined.startswith(("/", "~")) or "\0" in joined:
+            return None
+        if self._tree.absolute(joined) is not None:
+            return joined
+        if joined.partition("/")[0] != "..":  # A link leads out, and may come to lead elsewhere.
+            self.questions.add(Question("kind", joined))
+        return None
 
     def kind(self, path: str) -> Kind:
         self.questions.add(Question("kind", path))
@@ -134,15 +230,30 @@ class Project:
         self.questions.add(Question("content", path))
         return self._tree.read(path)
 
-    def files(self, folder: str = ".") -> list[str]:
-        """Every file below `folder` that git does not ignore, sorted."""
-        self.questions.add(Question("files", folder))
-        return self._tree.files(folder)
+    def search(self, path: str, pattern: str) -> bool:
+        """Whether the file has a match. Unlike with `read`, the result depends on nothing else in it."""
+        question = Question("search", path, pattern)
+        self.questions.add(question)
+        return self._tree.answer(question) == "True"
 
-    def sourcing(self) -> dict[str, str]:
-        """For each file that may source another, the operands as they are written, one a line."""
-        self.questions.add(Question("sourcing", "."))
-        return self._tree.sourcing
+    def files(self, folder: str, wanted: Callable[[str], bool], endings: Sequence[str] = ("",)) -> list[str]:
+        """The wanted files below `folder` that git does not ignore, sorted. Each must have one of the `endings`."""
+        self.questions.add(Question("candidates", folder, "\0".join(endings)))
+        found = list(filter(wanted, self._tree.files(folder, endings)))
+        if found:
+            self.questions.add(Question("listed", folder, "\0".join(found)))
+        return found
+
+    def has_file(self, folder: str, wanted: Callable[[str], bool], endings: Sequence[str] = ("",)) -> bool:
+        """Whether `files` would give any. A yes stands as long as one of the first few is there."""
+        witnesses = list(islice(filter(wanted, self._tree.files(folder, endings)), MAX_WITNESSES))
+        self.questions.add(Question("any" if witnesses else "candidates", folder, "\0".join(witnesses or endings)))
+        return bool(witnesses)
+
+    def loaders(self, how: Loading, name: str) -> list[str]:
+        """The files that source, or the makefiles that include, something of this name."""
+        self.questions.add(Question(how, ".", name))
+        return self._tree.loaders(how, name)
 
     def glob(self, pattern: str) -> list[str]:
         """The files and folders that match. `**` spans folders; `*` matches a leading dot too."""
@@ -150,12 +261,31 @@ class Project:
         fixed = next((index for index, part in enumerate(parts) if set(part) & set("*?[")), None)
         if fixed is None:
             return [] if self.kind(pattern) == "missing" else [pattern]
-        matchers = [None if part == "**" else re.compile(translate(part)) for part in parts[fixed:]]
-        found: set[str] = set()
-        for path in self.files("/".join(parts[:fixed]) or "."):
-            names = path.split("/")
-            found.update("/".join(names[:depth]) for depth in _matched_depths(matchers, names, fixed))
-        return sorted(found)
+        folder, rest = "/".join(parts[:fixed]) or ".", "/".join(parts[fixed:])
+        self.questions.add(Question("glob", folder, rest))
+        return self._tree.glob(folder, rest)
+
+    def shared(self, key: Hashable, work: Callable[[Project], Value]) -> Value:
+        """Work that many files need is done once, and each of them comes to depend on all that it asked.
+
+        `work` may use nothing but `key` and the project that it is given, and nobody may alter its value.
+        """
+        kept = self._tree.shared
+        done = kept.pop(key, None)
+        if done is None:
+            asker = Project(self._tree)
+            try:
+                value = work(asker)
+            except Exception:
+                self.questions |= asker.questions
+                raise
+            asked = asker.questions
+            done = value, asked if len(asked) <= MAX_LOOSE_QUESTIONS else {Question.of_all(asked)}
+        kept[key] = done
+        if len(kept) > MAX_SHARED:
+            del kept[next(iter(kept))]
+        self.questions |= done[1]
+        return cast(Value, done[0])
 
 
 def _matched_depths(matchers: list[re.Pattern[str] | None], names: list[str], start: int) -> set[int]:

@@ -1,14 +1,16 @@
 """Results of earlier runs. One is used only if the file, and all that its check asked about, are as they were.
 
-It is JSON, under the user's cache folder: in the repository, a commit could forge a clean result.
+It is JSON, under the user's cache folder. If that is in the project, where a commit could forge it, there is no cache.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -17,8 +19,10 @@ from typing import Any
 
 import lintrules
 from lintrules.engine.jobs import Job, Result, Settings
+from lintrules.engine.links import route
 from lintrules.engine.reading import Unreadable, read_text
 from lintrules.engine.snapshot import Snapshot
+from lintrules.engine.walk import repository_above
 from lintrules.engine.writing import write_atomically
 from lintrules.findings import Edit, Finding, Fix, Location, NotRead, Related, Unchecked
 from lintrules.project import Question, digest
@@ -26,22 +30,31 @@ from lintrules.project import Question, digest
 LIBRARIES = ("libcst", "yaml", "regex", "jq", "markdown_it", "pathspec", "tomli")
 KEPT_SECONDS = 14 * 24 * 3600
 
+Answer = tuple[Question, str]
+
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, roots: Iterable[str] = ()) -> None:
+        """`roots` are those of the run. One that holds the folder turns the cache off for them all."""
         home = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME", "")
         self._folder = os.path.join(home if os.path.isabs(home) else os.path.expanduser("~/.cache"), "honestlint")
         self._shelves: dict[tuple[str, Settings], Shelf] = {}
         self._snapshots: dict[str, Snapshot] = {}
+        self._is_safe = os.path.isabs(self._folder)
+        for root in roots:
+            self._admit(root)
+
+    def _admit(self, root: str) -> bool:
+        if self._is_safe and root not in self._snapshots:
+            self._snapshots[root] = Snapshot(root)
+            self._is_safe = not _has_a_say_in(root, self._folder)
+        return self._is_safe
 
     def get(self, job: Job) -> Result | None:
-        entry = self._shelf(job).entries.get(job.path)
-        if entry is None or job.content is not None:
+        result = self._shelf(job).results.get(job.path) if self._admit(job.root) else None
+        if result is None or job.content is not None:
             return None
-        if job.root not in self._snapshots:
-            self._snapshots[job.root] = Snapshot(job.root)
         snapshot = self._snapshots[job.root]
-        result = _result(entry)
         with suppress(Unreadable):
             if result.content_digest == digest(read_text(job.path)) and all(
                 snapshot.answer(question) == answer for question, answer in result.answers.items()
@@ -50,15 +63,15 @@ class Cache:
         return None
 
     def put(self, job: Job, result: Result) -> None:
-        if result.content_digest is not None and job.content is None:
+        if result.content_digest is not None and job.content is None and self._admit(job.root):
             shelf = self._shelf(job)
-            shelf.entries[job.path] = _entry(result)
+            shelf.results[job.path] = result
             shelf.changed = True
 
     def save(self) -> None:
         """A cache that cannot be written costs time only, so that is no error."""
         changed = [shelf for shelf in self._shelves.values() if shelf.changed]
-        if not changed or not os.path.isabs(self._folder):
+        if not changed or not self._is_safe:
             return
         with suppress(OSError):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
@@ -66,7 +79,7 @@ class Cache:
                 shelf.save()
             with os.scandir(self._folder) as entries:
                 for entry in entries:
-                    if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    if entry.stat(follow_symlinks=False).st_mtime < time.time() - KEPT_SECONDS and _is_ours(entry):
                         os.unlink(entry.path)
 
     def _shelf(self, job: Job) -> Shelf:
@@ -76,20 +89,48 @@ class Cache:
         return self._shelves[key]
 
 
+def _has_a_say_in(root: str, folder: str) -> bool:
+    """The folder, or a link on the way to it, is in the project or in one that has it as a submodule."""
+    *steps, end = route(folder)
+    holders = {end, *map(os.path.dirname, steps)}
+    while True:
+        if any(os.path.isdir(holder) and os.path.samefile(holder, root) for holder in holders if os.path.isdir(root)):
+            return True
+        outer = repository_above(os.path.dirname(root)) if os.path.isfile(os.path.join(root, ".git")) else None
+        if outer is None or outer == root:
+            return False
+        root = outer
+
+
+def _is_ours(entry: os.DirEntry[str]) -> bool:
+    """A shelf of any version, or the draft of one. The folder may hold other people's files too."""
+    if not entry.is_file(follow_symlinks=False):
+        return False
+    if not re.fullmatch(r"[0-9a-f]{32}\.json|\.honestlint-[0-9a-f]{16}\.tmp", entry.name):
+        return False
+    with open(entry.path, "rb") as stream:
+        return re.match(rb'"[0-9a-f]{32}"\n', stream.read(35)) is not None
+
+
 class Shelf:
-    """The entries for one root and one set of settings. A file that another program wrote, or damaged, is empty."""
+    """The results for one root and one set of settings. A file that another program wrote, or damaged, is empty."""
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self.entries: dict[str, Any] = {}
+        self.results: dict[str, Result] = {}
         self.changed = False
         with suppress(OSError, ValueError), open(path, encoding="ascii") as stream:
             seal, body = stream.readline(), stream.read()
             if seal == _seal(body):
-                self.entries = json.loads(body)
+                entries, rows = json.loads(body)
+                answers = [(Question(*question), answer) for question, answer in rows]
+                self.results = {path: _result(entry, answers) for path, entry in entries.items()}
 
     def save(self) -> None:
-        body = json.dumps({path: entry for path, entry in self.entries.items() if os.path.exists(path)})
+        """Many files ask the same, so each answer is stored once, and results refer to it by number."""
+        numbers: dict[Answer, int] = {}
+        entries = {path: _entry(result, numbers) for path, result in self.results.items() if os.path.exists(path)}
+        body = json.dumps([entries, list(numbers)])
         write_atomically(self._path, (_seal(body) + body).encode(), durable=False)
 
 
@@ -113,11 +154,12 @@ def program_digest() -> str:
     return hasher.hexdigest()
 
 
-def _entry(result: Result) -> list[object]:
-    return list({**result._asdict(), "answers": list(result.answers.items())}.values())
+def _entry(result: Result, numbers: dict[Answer, int]) -> list[object]:
+    answers = [numbers.setdefault(answer, len(numbers)) for answer in result.answers.items()]
+    return list({**result._asdict(), "answers": answers}.values())
 
 
-def _result(entry: Any) -> Result:
+def _result(entry: Any, answers: list[Answer]) -> Result:
     """JSON has made lists of all the named tuples."""
     raw: Any = Result(*entry)
     return Result(*entry)._replace(
@@ -125,7 +167,7 @@ def _result(entry: Any) -> Result:
         unchecked=tuple(Unchecked(*each) for each in raw.unchecked),
         not_read=tuple(NotRead(*each) for each in raw.not_read),
         aliases={fingerprint: tuple(others) for fingerprint, others in raw.aliases.items()},
-        answers={Question(*question): answer for question, answer in raw.answers},
+        answers=dict(answers[number] for number in raw.answers),
     )
 
 

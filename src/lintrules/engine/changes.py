@@ -1,68 +1,95 @@
-"""Asks git what has changed since a commit, without letting it run a program that a repository names."""
+"""Tells which files a change can have affected, by putting each check's questions to the base commit too."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
+from lintrules.engine.base_tree import BaseTree
 from lintrules.engine.config import CONFIG_FILES
+from lintrules.engine.differences import Differences
 from lintrules.engine.errors import UsageError
-from lintrules.engine.git import Git, GitError
+from lintrules.engine.git import GitError
 from lintrules.engine.jobs import Job, Result
-from lintrules.engine.paths import shown_path
-from lintrules.engine.walk import is_within, repository_above, steps_down
-from lintrules.hosts import may_read
-from lintrules.project import Question
+from lintrules.engine.links import route
+from lintrules.engine.snapshot import Snapshot
+from lintrules.engine.walk import is_within
+from lintrules.hosts.folders import ancestors
+from lintrules.project import Question, Tree
 
 
 class Changes:
     """What differs between the work tree and the commit where `ref` and HEAD part, untracked files included."""
 
     def __init__(self, ref: str, roots: Iterable[str]) -> None:
-        self._changed: set[str] = set()
-        self._reshaped: set[str] = set()
-        """Paths that appeared or went, and the folders above them."""
-        asked: list[str] = []
-        for root in sorted(set(roots)):
-            # A submodule does not have the ref; its parent says whether it has changed.
-            if not (any(is_within(root, outer) for outer in asked) and os.path.isfile(os.path.join(root, ".git"))):
-                try:
-                    self._ask(ref, root)
-                except GitError as error:
-                    raise UsageError(f"--changed-since: {error}") from error
-                asked.append(root)
+        try:
+            differences = Differences(ref, roots)
+        except GitError as error:
+            raise UsageError(f"--changed-since: {error}") from error
+        self._changed = differences.before.keys()
+        self._is_empty = not differences.before and not differences.unknown
+        self._comparison = cache(lambda root: _Comparison(os.path.realpath(root), differences))
 
     def affect(self, job: Job, result: Result) -> bool:
-        """Whether the file, its configuration, or anything that its check asked about has changed."""
-        folders = [os.path.dirname(step) for step in steps_down(job.root, job.path)]
-        if any(os.path.join(folder, name) in self._changed for folder in folders for name in CONFIG_FILES):
+        """Whether the file, its configuration, or the answer to anything that its check asked has changed."""
+        if self._is_empty:
+            return False
+        if not self._changed.isdisjoint(route(job.path)):
             return True
-        return self._touches(job.path, job.root) or any(self._alters(each, job.root) for each in result.answers)
+        comparison = self._comparison(job.root)
+        path = os.path.relpath(job.path, job.root).replace(os.sep, "/")
+        try:
+            return comparison.reconfigures(path) or any(map(comparison.alters, result.answers))
+        except GitError:  # A partial clone lacks the old content, so it may have been anything.
+            return True
 
-    def _alters(self, question: Question, root: str) -> bool:
-        if question.about == "sourcing":
-            return any(is_within(path, root) and may_read(path) for path in self._changed)
-        path = os.path.normpath(os.path.join(root, question.path))
-        return self._touches(path, root) if question.about == "content" else path in self._reshaped
 
-    def _touches(self, path: str, root: str) -> bool:
-        behind_links = os.path.join(root, os.path.relpath(os.path.realpath(path), os.path.realpath(root)))
-        return not self._changed.isdisjoint([root, *steps_down(root, path), behind_links])
+class _Comparison:
+    """One root, today and at the base commit."""
 
-    def _ask(self, ref: str, root: str) -> None:
-        if repository_above(root) is None:
-            raise UsageError(f"--changed-since: {shown_path(root)} is not in a git repository")
-        git = Git(root)
-        missing = f"there is no commit `{ref}` in the repository at {shown_path(root)}; is the clone shallow?"
-        commit = git.line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        if not commit:
-            raise GitError(missing)
-        base = git.line("merge-base", commit, "HEAD") or commit
-        options = ("-z", "--name-status", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
-        fields = git.fields("diff", *options, base, "--")
-        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        for status, name in [*zip(fields[::2], fields[1::2], strict=True), *(("A", name) for name in untracked)]:
-            path = os.path.normpath(os.path.join(root, name))
-            self._changed.add(path)
-            if status != "M" or os.path.basename(path) == ".gitignore" or os.path.isdir(path):
-                self._reshaped.update([root, *steps_down(root, path)])
+    def __init__(self, root: str, differences: Differences) -> None:
+        self._today = Snapshot(root)
+        self._base = BaseTree(self._today, differences.before)
+        self._unknown = differences.unknown
+        self.alters = cache(self._alters)
+        self._table = cache(_table)
+
+    def reconfigures(self, path: str) -> bool:
+        return self._configuration(self._today, path) != self._configuration(self._base, path)
+
+    def _configuration(self, tree: Tree, path: str) -> list[tuple[str, Any]]:
+        """The nearest table governs. Those above it still decide whether the walk gets there."""
+        tables = [(folder, table) for folder in ancestors(path) if (table := self._table(tree, folder)) is not None]
+        return [*tables[:1], *((folder, table["exclude"]) for folder, table in tables[1:] if "exclude" in table)]
+
+    def _alters(self, question: Question) -> bool:
+        if question.about == "all":
+            return any(map(self.alters, question.members))
+        steps = route(os.path.join(self._today.root, question.path))
+        if any(is_within(steps[-1], folder) or is_within(folder, steps[-1]) for folder in self._unknown):
+            return True
+        if question.about == "candidates":  # If a new file was chosen, the question `listed` shows it.
+            today, base = (tree.files(question.path, question.terms) for tree in (self._today, self._base))
+            return not set(base) <= set(today)
+        return self._today.answer(question) != self._base.answer(question)
+
+
+def _table(tree: Tree, folder: str) -> dict[str, Any] | None:
+    """The configuration that stands in this folder. One that is not valid equals no valid one."""
+    for name in CONFIG_FILES:
+        file = tree.read(f"{folder}/{name}")
+        is_shared = name == "pyproject.toml"
+        if file is None or (is_shared and "honestlint" not in file.content):
+            continue
+        import tomli
+
+        try:
+            table = tomli.loads(file.content)
+            return dict(table["tool"]["honestlint"]) if is_shared else table
+        except KeyError:
+            continue
+        except (ValueError, TypeError, RecursionError):
+            return {"": file.content}
+    return None

@@ -31,22 +31,26 @@ class Snapshot(Tree):
 
     def kind(self, path: str) -> Kind:
         kind = super().kind(path)
-        self._record(Question("kind", path), kind)
+        self._record(Question("kind", path), "outside" if self.absolute(path) is None else kind)
         return kind
 
     def read(self, path: str) -> SourceFile | None:
         if path in self._kept:
             return self._kept[path]
-        file = super().read(path)
+        file = self._load(path)
         if self._room > 0:
             self._kept[path] = file
             self._room -= len(file.content) if file else 0
         self._record(Question("content", path), "unreadable" if file is None else digest(file.content))
         return file
 
+    def _load(self, path: str) -> SourceFile | None:
+        return super().read(path)
+
     def answer(self, question: Question) -> str:
         if question not in self._answers:
-            self._record(question, super().answer(question))
+            members = question.members if question.about == "all" else ()
+            self._record(question, CHANGED if CHANGED in map(self.answer, members) else super().answer(question))
         return self._answers[question]
 
     def _may_hold_shell(self, path: str) -> bool:

@@ -46,7 +46,7 @@ def standing_of(flow: Flow, reaches: Sequence[Reach], user: Placed, *, tracked: 
         return Standing.UNKNOWN
     if not tracked and any(_may_appear(flow, reach, user) for reach in reaches):
         return Standing.UNKNOWN
-    if project.kind(".git") == "missing" or project.files() in ([], [own]):
+    if project.kind(".git") == "missing" or not project.has_file(".", lambda path: path != own):
         return Standing.UNSEEN
     elsewhere = (reach._replace(glob=f"{folder}/{reach.glob}") for folder in _start_folders(flow) for reach in reaches)
     return Standing.UNKNOWN if any(_matches_today(flow, reach, own) for reach in elsewhere) else Standing.ABSENT
@@ -123,13 +123,12 @@ def _matches_today(flow: Flow, reach: Reach, own: str) -> bool:
     project = flow.project
     if not reach.tests and fixed_part(reach.glob) == reach.glob:
         return project.kind(reach.glob) != "missing"
-    if not reach.tests and any(path != own for path in project.glob(reach.glob)):
-        return True
-    coverage = Coverage(project, [reach])
     try:
-        return any(path != own and coverage.covers(path) for path in coverage.nearby)
+        if Coverage(project, [reach]).covers_other_than(own):
+            return True
     except TooCostly:
         return True
+    return not reach.tests and any(path != own for path in project.glob(reach.glob))
 
 
 def _start_folders(flow: Flow) -> Iterator[str]:
@@ -143,7 +142,7 @@ def _start_folders(flow: Flow) -> Iterator[str]:
 def _may_appear(flow: Flow, reach: Reach, user: Placed) -> bool:
     path, start = described([reach]), fixed_part(reach.glob)
     project = flow.project
-    is_unlisted = project.kind(start) == "folder" and not project.files(start)
+    is_unlisted = project.kind(start) == "folder" and not project.has_file(start, lambda path: True)
     # An installed command is meant for whatever folder it is run in.
     is_tool = start == "." and "/bin/" in "/" + project.relative(flow.fragment.text.file)
     if is_unlisted or is_tool or word_of("built", path) or _is_ignored(flow, path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Reach(NamedTuple):
     """The paths that match `glob`, and if `deep` all below them, that pass `tests`.
 
     `glob` is relative to the project root, or holds a HOLE. `names` are the globs that the tests ask of a file's name,
-    and `chosen` is the code that says which names are wanted.
+    and `chosen` is the code that says which names are wanted. The tests pass no path that lacks all the `endings`.
     """
 
     glob: str
@@ -30,6 +30,7 @@ class Reach(NamedTuple):
     tests: tuple[PathTest, ...] = ()
     names: tuple[str, ...] = ()
     chosen: Placed | None = None
+    endings: tuple[str, ...] = ("",)
 
     @property
     def known(self) -> bool:
@@ -38,6 +39,10 @@ class Reach(NamedTuple):
     def where(self, test: PathTest, names: Sequence[str] = (), chosen: Placed | None = None) -> Reach:
         narrowed = self._replace(tests=(*self.tests, test))
         return narrowed._replace(names=(*self.names, *names), chosen=chosen) if names else narrowed
+
+    def limited_to(self, globs: Sequence[str]) -> Reach:
+        """Notes that every path which it covers matches one of these, so that other files cannot matter to it."""
+        return self._replace(endings=tuple("" if HOLE in glob else re.split(r"[]*?/]", glob)[-1] for glob in globs))
 
     def covers(self, path: str) -> bool:
         glob = self.glob + "/**" if self.deep else self.glob
@@ -64,22 +69,38 @@ class Coverage:
     def covers(self, path: str) -> bool:
         return any(reach.known and reach.covers(path) for reach in self.reaches)
 
-    @cached_property
-    def nearby(self) -> list[str]:
-        """The files in the folders that it looks in, covered or not."""
+    def nearby(self, wanted: PathTest, endings: Sequence[str] = ()) -> list[str]:
+        """The wanted files in the folders that it looks in. With no `endings`, only those that it may cover."""
         found: set[str] = set()
+        for start, own_endings in self._starts():
+            if own_endings is None:
+                found.update(filter(wanted, [start]))
+            else:
+                found.update(self._project.files(start, wanted, endings or own_endings))
+        return sorted(found)
+
+    def covers_other_than(self, own: str) -> bool:
+        def wanted(path: str) -> bool:
+            return path != own and self.covers(path)
+
+        return any(
+            wanted(start) if endings is None else self._project.has_file(start, wanted, endings)
+            for start, endings in self._starts()
+        )
+
+    def _starts(self) -> Iterator[tuple[str, Sequence[str] | None]]:
+        """Each folder that it looks in, with the endings that can matter there, and each single file, with None."""
         for reach in self.reaches:
             fixed = re.sub(r"(?:^|/)[^/]*[*?[].*", "", reach.glob) or "."
             if reach.known and self._project.kind(fixed) == "file":
-                found.add(fixed)
+                yield fixed, None
             elif reach.known and (reach.deep or fixed != reach.glob):
-                found.update(self._project.files(fixed))
-        return sorted(found)
+                yield fixed, (reach if reach.deep else reach.limited_to([reach.glob])).endings
 
     @cached_property
     def paths(self) -> list[str]:
         """The files that it covers today. Empty also if they are not known."""
-        return [path for path in self.nearby if self.covers(path)]
+        return self.nearby(self.covers)
 
     def read(self, wanted: PathTest = lambda path: True) -> list[tuple[str, SourceFile]]:
         """Those of `paths` that are wanted and are text."""

@@ -85,14 +85,14 @@ def _choice(flow: Flow, user: Value, reach: Reach, at: Placed, family: Endings, 
         return None
     steps = "\n".join(step.text.content for step in flow.fragment.job if step is not flow.fragment)
     others = [ending for ending in family.endings if ending != taken and f"*{ending}" not in steps]
-    missed = [
-        (path, ending)
-        for path in coverage.nearby
-        for ending in others
-        if path.endswith(ending) and reach.covers(path.removesuffix(ending) + taken) and not everything.covers(path)
-    ]
-    if missed:
-        return Choice(at, user, family, taken, missed[0][1], coverage, [path for path, _ in missed])
+
+    def missed_for(path: str) -> str | None:
+        endings = (end for end in others if path.endswith(end) and reach.covers(path.removesuffix(end) + taken))
+        return next((ending for ending in endings if not everything.covers(path)), None)
+
+    missed = coverage.nearby(lambda path: bool(missed_for(path)), others)
+    if missed and (ending := missed_for(missed[0])):
+        return Choice(at, user, family, taken, ending, coverage, missed)
     is_known = any(name.endswith(ending) for name in everything.names for ending in others)
     if coverage.paths or is_known or not others or not family.read_in or f"*{taken}" not in coverage.names:
         return None

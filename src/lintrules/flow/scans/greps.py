@@ -99,7 +99,7 @@ def narrowed(command: Command, reach: Reach) -> Reach:
     if is_rg and not command.options.has("--hidden", "-.", "-uu"):
         reach = reach.where(lambda path: "/." not in "/" + path.removeprefix(reach.glob))
     if wanted:
-        reach = reach.where(partial(_any_matches, wanted), wanted, command)
+        reach = reach.where(partial(_any_matches, wanted), wanted, command).limited_to(wanted)
     return reach.where(lambda path: not any(_holds(glob, path) for glob in unwanted)) if unwanted else reach
 
 
@@ -110,7 +110,7 @@ def pathspecs(project: Project, command: Command, specs: Sequence[str]) -> list[
     for spec in wanted if wanted or specs else ["."]:
         for reach in reaches_of(project, command.folder, spec, deep=True):
             if "*" in reach.glob:
-                folder = Reach(posixpath.dirname(reach.glob.partition("*")[0]) or ".", deep=True)
+                folder = Reach(posixpath.dirname(reach.glob.partition("*")[0]) or ".", True).limited_to([reach.glob])
                 reach = folder.where(partial(name_matches, reach.glob), [posixpath.basename(reach.glob)], command)
             reaches.append(_without(reach, [spec for spec in specs if _excluded_spec(spec)]))
     return reaches

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-import re
-from collections.abc import Iterator
+from functools import partial
 
 from lintrules.flow.graph import Flow, Placed, Scope
 from lintrules.hosts import extract
-from lintrules.text import SourceFile
+from lintrules.project import Project
 
 
 def runs_under_callers(flow: Flow, placed: Placed) -> bool:
@@ -21,27 +20,25 @@ def runs_under_callers(flow: Flow, placed: Placed) -> bool:
 
 def is_sourced(flow: Flow) -> bool:
     """Whether another file of the project sources this one."""
-    return next(_callers(flow), None) is not None
+    return bool(_callers(flow))
 
 
 def callers_turn_on(flow: Flow, option: str) -> bool | None:
     """Whether some file that sources this one has `pipefail` or `errexit` on. None if nothing sources it."""
-    return any(_turns_on(flow, file, option) for file in _callers(flow)) if is_sourced(flow) else None
+    callers = _callers(flow)
+    turn_on = (flow.project.shared((path, option), partial(_turns_on, path, option)) for path in callers)
+    return any(turn_on) if callers else None
 
 
-def _callers(flow: Flow) -> Iterator[SourceFile]:
-    project, own = flow.project, flow.fragment.text.file
-    stem = posixpath.basename(project.relative(own)).removesuffix(".bash")
-    naming = rf"(?<![\w.-]){re.escape(stem)}(?:\.bash)?(?![\w.-])"
-    for path, sourced in project.sourcing().items():
-        file = project.read(path) if stem in sourced and re.search(naming, sourced) else None
-        if file is not None and file.path != own.path:
-            yield file
+def _callers(flow: Flow) -> list[str]:
+    own = flow.project.relative(flow.fragment.text.file)
+    return [path for path in flow.project.loaders("sourcing", posixpath.basename(own)) if path != own]
 
 
-def _turns_on(flow: Flow, file: SourceFile, option: str) -> bool:
+def _turns_on(path: str, option: str, project: Project) -> bool:
     """A caller that is itself a library may have the option from further up, so it counts."""
-    if re.search({"pipefail": r"-\w*o pipefail", "errexit": r"set -\w*e|errexit"}[option], file.content):
+    if project.search(path, {"pipefail": r"-\w*o pipefail", "errexit": r"set -\w*e|errexit"}[option]):
         return True
-    fragments = extract(file, flow.project, strict=False).fragments
+    file = project.read(path)
+    fragments = extract(file, project, strict=False).fragments if file else ()
     return any(getattr(fragment.shell, option) or fragment.role == "library" for fragment in fragments)

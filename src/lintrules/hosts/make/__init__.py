@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Extraction, Fragment
@@ -12,7 +11,7 @@ from lintrules.hosts.make import syntax
 from lintrules.hosts.make.advice import advice
 from lintrules.hosts.make.includers import read_in_context
 from lintrules.hosts.make.reader import Makefile, Rule
-from lintrules.hosts.make.variables import Scope, Variable
+from lintrules.hosts.make.variables import Expander, Scope, Variable
 from lintrules.hosts.rewrite import comments_above, rest, stand_in
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
@@ -32,26 +31,22 @@ def extract(file: SourceFile, project: Project) -> Extraction:
 class _Recipes:
     def __init__(self, makefile: Makefile, file: SourceFile) -> None:
         self._makefile = makefile
-        self._file = file
+        self._part = makefile.parts[file.path]
+        self._file = self._part.file
         self._found = Extraction()
         self._prerequisites = makefile.prerequisites
-        self._inherited = self._inherited_variables()
-        self._environment = {
-            name: values[0]
-            for name in sorted(makefile.exported)
-            if len(values := makefile.expander.values(name, {})) == 1
-        }
+        self._expander = Expander(makefile.variables)
+        self._expander.allow_for(file)
+        self._environment = makefile.environment
 
     def extract(self) -> Extraction:
         runner = self._runner({})
-        for call in self._makefile.shell_calls:
-            if call.command.file is self._file:
-                fragment = self._fragment(self._makefile.expander.expand(call.command), runner, call.variable)
-                fragment.role, fragment.comments = "value", call.comments
-                shells.add(self._found, fragment, runner)
-        for rule in self._makefile.rules:
-            if rule.recipe and rule.recipe[0].file is self._file:
-                self._add_rule(rule)
+        for call in self._part.shell_calls:
+            fragment = self._fragment(self._expander.expand(call.command), runner, call.variable)
+            fragment.role, fragment.comments = "value", call.comments
+            shells.add(self._found, fragment, runner)
+        for rule in self._part.rules:
+            self._add_rule(rule)
         return self._found
 
     def _add_rule(self, rule: Rule) -> None:
@@ -87,7 +82,7 @@ class _Recipes:
 
     def _lines(self, written: Text, scope: Scope) -> list[Text]:
         """A macro can turn one line of a recipe into several."""
-        expanded = self._makefile.expander.expand(written, scope)
+        expanded = self._expander.expand(written, scope)
         return [expanded.slice(*span) for span in syntax.line_spans(expanded.content)]
 
     def _comments_above(self, line: Text) -> tuple[Text, ...]:
@@ -105,28 +100,10 @@ class _Recipes:
             variables=self._environment,
         )
 
-    def _inherited_variables(self) -> dict[str, dict[str, Variable]]:
-        """A target's own variables also hold while its prerequisites are made."""
-        inherited: dict[str, dict[str, Variable]] = {}
-        for owner, variables in self._makefile.target_variables.items():
-            pending, seen = [owner], {owner}
-            while pending:
-                fresh = set(self._prerequisites.get(pending.pop(), ())) - seen
-                seen |= fresh
-                pending += fresh
-                for target in fresh:
-                    inherited.setdefault(target, {}).update(variables)
-        return inherited
-
     def _scope(self, rule: Rule) -> Scope:
         scope: dict[str, Variable] = {}
-        specific = self._makefile.target_variables
         for target in rule.targets:
-            scope |= self._inherited.get(target, {})
-            for pattern in specific:
-                if "%" in pattern and fnmatchcase(target, pattern.replace("%", "*")):
-                    scope |= specific[pattern]
-            scope |= specific.get(target, {})
+            scope |= self._makefile.target_scopes.of(target)
         needed = " ".join(rule.prerequisites).partition("|")[0].split()
         automatic = {"@": rule.targets[0] if len(rule.targets) == 1 else "", "<": " ".join(needed[:1])}
         automatic["^"] = " ".join(needed) if len(self._prerequisites.get(automatic["@"], ())) == len(needed) else ""
@@ -136,8 +113,8 @@ class _Recipes:
         return scope
 
     def _runner(self, scope: Scope) -> Interpreter:
-        programs = self._makefile.expander.values("SHELL", scope)
-        flag_sets = self._makefile.expander.values(".SHELLFLAGS", scope)
+        programs = self._expander.values("SHELL", scope)
+        flag_sets = self._expander.values(".SHELLFLAGS", scope)
         default_flags = not any(flags.file.path for flags in flag_sets)
         posix = ["-e"] if default_flags and ".POSIX" in self._prerequisites else []
         runner = shells.common(

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from lintrules.hosts.folders import ancestors
@@ -18,31 +18,29 @@ _ENTRY_NAMES = ("GNUmakefile", "Makefile", "makefile")
 
 
 def read_in_context(file: SourceFile, project: Project) -> Makefile:
-    may_be_included = False
-    if posixpath.basename(project.relative(file)) not in _ENTRY_NAMES:
-        for candidate in islice(_candidates(file, project), MAX_CANDIDATES):
-            try:
-                makefile = Makefile(candidate, file, project)
-            except Unreadable:
-                may_be_included = True
-                continue
-            if file.path in makefile.paths:
+    path = project.relative(file)
+    if posixpath.basename(path) not in _ENTRY_NAMES:
+        saved = project.read(path)
+        for top in islice(_candidates(path, project), MAX_CANDIDATES):
+            if saved and saved.content == file.content:
+                makefile = project.shared(("makefile", top), partial(_read, top, None))
+            else:
+                makefile = _read(top, file, project)
+            if makefile and file.path in makefile.parts:
                 return makefile
-            may_be_included |= makefile.include_is_missing
-    makefile = Makefile(file, file, project)
-    makefile.include_is_missing |= may_be_included
-    return makefile
+    return Makefile(file, project)
 
 
-def _candidates(file: SourceFile, project: Project) -> Iterator[SourceFile]:
+def _read(path: str, edited: SourceFile | None, project: Project) -> Makefile | None:
+    top = project.read(path)
+    try:
+        return Makefile(top, project, edited) if top else None
+    except Unreadable:
+        return None
+
+
+def _candidates(path: str, project: Project) -> Iterator[str]:
     """Makefiles above the file, then any other that names it."""
-    relative = project.relative(file)
-    above = [posixpath.normpath(f"{folder}/{name}") for folder in ancestors(relative) for name in _ENTRY_NAMES]
-    for path in above:
-        if (candidate := project.read(path)) and "include" in candidate.content:
-            yield candidate
-    names_it = re.compile(rf"(?m)^\s*[-s]?include\s.*{re.escape(posixpath.basename(relative))}")
-    for path in project.files():
-        is_makefile = path.endswith((*_ENTRY_NAMES, ".mk")) and path != relative and path not in above
-        if is_makefile and (candidate := project.read(path)) and names_it.search(candidate.content):
-            yield candidate
+    above = [posixpath.normpath(f"{folder}/{name}") for folder in ancestors(path) for name in _ENTRY_NAMES]
+    yield from (top for top in above if project.search(top, "include"))
+    yield from (top for top in project.loaders("including", posixpath.basename(path)) if top not in (path, *above))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lintrules.hosts.folders import ancestors
 from lintrules.hosts.make import syntax
 from lintrules.hosts.make.syntax import Assignment
+from lintrules.hosts.make.targets import TargetScopes
 from lintrules.hosts.make.variables import Expander, Variable
 from lintrules.hosts.rewrite import comments_above, rest, stand_in, strip, substitute
 from lintrules.hosts.unreadable import Unreadable
@@ -38,31 +39,51 @@ class ShellCall(NamedTuple):
     comments: tuple[Text, ...]
 
 
-class Makefile:
-    """All that `make` would read, started on `top`. `own` is the file being checked, which may be an included one."""
+@dataclass
+class Part:
+    """What stands in one of the files."""
 
-    def __init__(self, top: SourceFile, own: SourceFile, project: Project) -> None:
+    file: SourceFile
+    rules: list[Rule] = field(default_factory=list)
+    """Those that have a recipe."""
+    shell_calls: list[ShellCall] = field(default_factory=list)
+
+
+class Makefile:
+    """All that `make` would read, started on `top`. `edited` is a file whose content differs from the project's.
+
+    The checks of all the files that it includes share it, so nothing in it changes once it is read.
+    """
+
+    def __init__(self, top: SourceFile, project: Project, edited: SourceFile | None = None) -> None:
         self.top = top
         self.folder = posixpath.dirname(project.relative(top)) or "."
-        self.variables = {
-            name: Variable((SourceFile("", value).text,), True) for name, value in make_variables().items()
-        }
-        self.expander = Expander(own, self.variables)
-        self.rules: list[Rule] = []
+        defaults = {".RECIPEPREFIX": "", **make_variables()}
+        self.variables = {name: Variable((SourceFile("", value).text,), True) for name, value in defaults.items()}
         self.prerequisites: dict[str, list[str]] = {}
         self.target_variables: dict[str, dict[str, Variable]] = {}
         self.exported: set[str] = set()
-        self.shell_calls: list[ShellCall] = []
-        self.paths = {top.path}
+        self.parts: dict[str, Part] = {}
+        """By absolute path."""
         self.include_is_missing = False
-        self._own = own
+        self._expander = Expander(self.variables)
+        self._edited = edited
         self._project = project
         self._conditions: list[str] = []
         self._rule: Rule | None = None
         self._nesting = 0
-        self.expander.on_eval = self._read
-        self._read(top.text)
-        self.expander.on_eval = None
+        self._expander.on_eval = self._read
+        self._read_file(top)
+        self._expander.on_eval = None
+        self.target_scopes = TargetScopes(self.target_variables, self.prerequisites)
+        self.environment = {
+            name: values[0] for name in sorted(self.exported) if len(values := self._expander.values(name, {})) == 1
+        }
+
+    def _read_file(self, file: SourceFile) -> None:
+        self.parts[file.path] = Part(file)
+        self._expander.allow_for(file)
+        self._read(file.text)
 
     def _read(self, text: Text) -> None:
         if self._nesting == MAX_NESTING:
@@ -88,10 +109,15 @@ class Makefile:
         return (chosen.values[-1].content[:1] if chosen else "") or "\t"
 
     def _add_recipe_line(self, rule: Rule, line: Text) -> None:
-        rule.recipe.append(line)
+        self._extend_recipe(rule, line)
         self._note_shell_calls(syntax.collapse(line), "", None)
         for name in re.findall(r"\$\(eval\s+(?:export\s+)?(\w+)\s*[:+?]?=", line.content):
             self.variables[name] = Variable((stand_in(HOLE, line),), True)
+
+    def _extend_recipe(self, rule: Rule, line: Text) -> None:
+        if not rule.recipe:
+            self.parts[line.file.path].rules.append(rule)
+        rule.recipe.append(line)
 
     def _statement(self, raw: Text) -> None:
         line, comment = syntax.split_comment(syntax.collapse(raw))
@@ -111,7 +137,7 @@ class Makefile:
         elif colon := syntax.find_outside_references(line.content, "&?::?"):
             self._rule_line(raw, line, colon, comment)
         else:
-            self.expander.expand(line)
+            self._expander.expand(line)
 
     def _conditional(self, keyword: str, argument: str) -> bool:
         if keyword in ("ifeq", "ifneq", "ifdef", "ifndef"):
@@ -123,23 +149,22 @@ class Makefile:
         return True
 
     def _rule_line(self, raw: Text, line: Text, colon: re.Match[str], comment: Text | None) -> None:
-        targets = self.expander.expand(line.slice(0, colon.start())).content.split()
+        targets = self._expander.expand(line.slice(0, colon.start())).content.split()
         after = rest(line, colon.end())
         if assigned := syntax.assignment(after):
             for target in targets:
                 self._assign(assigned, self.target_variables.setdefault(target, {}))
             return
         semicolon = syntax.find_outside_references(after.content, ";")
-        needed = self.expander.expand(after.slice(0, semicolon.start()) if semicolon else after).content
-        self._rule = Rule(targets, needed.split(), self._comments(line, comment))
-        self.rules.append(self._rule)
+        needed = self._expander.expand(after.slice(0, semicolon.start()) if semicolon else after).content
+        self._rule = Rule(targets, needed.split(), _comments(line, comment))
         for target in targets:
             self.prerequisites.setdefault(target, []).extend(self._rule.prerequisites)
         if semicolon and (written := syntax.find_outside_references(raw.content, ";")):
-            self._rule.recipe.append(rest(raw, written.end()))
+            self._extend_recipe(self._rule, rest(raw, written.end()))
 
     def _assign(self, assigned: Assignment, scope: dict[str, Variable]) -> None:
-        name = self.expander.expand(assigned.name).content.strip()
+        name = self._expander.expand(assigned.name).content.strip()
         operator, value = assigned.operator, assigned.value
         if assigned.exported:
             self.exported.add(name)
@@ -148,12 +173,12 @@ class Makefile:
             return
         is_open = any(condition != f"ifndef {name}" for condition in self._conditions)
         if operator == "!=":
-            self.shell_calls.append(ShellCall(value, name, self._comments(value, None)))
+            self.parts[value.file.path].shell_calls.append(ShellCall(value, name, _comments(value, None)))
         if operator == "!=" or (operator == "?=" and not value.content.strip()):
             value = stand_in(HOLE, value if value.content else assigned.name)
         expanded = operator.startswith(":") or (operator == "+=" and earlier is not None and earlier.expanded)
         if expanded:
-            value = self.expander.expand(value, scope if scope is not self.variables else None)
+            value = self._expander.expand(value, scope if scope is not self.variables else None)
         values = (value,)
         if operator == "+=" and earlier:
             is_shell = name in ("SHELL", ".SHELLFLAGS")
@@ -173,18 +198,17 @@ class Makefile:
             values = values[1:]
         if earlier.expanded == expanded:
             return values
-        return tuple(self.expander.expand(old) if expanded else substitute(old, r"\$", "$$") for old in values)
+        return tuple(self._expander.expand(old) if expanded else substitute(old, r"\$", "$$") for old in values)
 
     def _include(self, written: Text, required: bool) -> None:
         patterns = substitute(written, r"\$\((?:sort \$\()?wildcard ([^()]*)\)\)?", lambda call: call[1])
-        for pattern in self.expander.expand(patterns).content.split():
+        for pattern in self._expander.expand(patterns).content.split():
             files = [file for path in self._locate(pattern, written.file) if (file := self._project.read(path))]
             if required and not files and not re.search(r"\*|\.(?:d|env)$", pattern):
                 self.include_is_missing = True
             for file in files:
-                if file.path not in self.paths:
-                    self.paths.add(file.path)
-                    self._read((self._own if file.path == self._own.path else file).text)
+                if file.path not in self.parts:
+                    self._read_file(self._edited if self._edited and file.path == self._edited.path else file)
 
     def _locate(self, pattern: str, includer: SourceFile) -> list[str]:
         """After an unknown folder, as in `$(ROOT)/x.mk`, the rest is looked for beside the includer and above it."""
@@ -199,14 +223,12 @@ class Makefile:
         return []
 
     def _note_shell_calls(self, line: Text, variable: str, comment: Text | None) -> None:
-        if "shell" in line.content and line.file is self._own:
-            for command in syntax.shell_calls(line):
-                self.shell_calls.append(ShellCall(strip(command), variable, self._comments(line, comment)))
+        for command in syntax.shell_calls(line) if "shell" in line.content else ():
+            self.parts[line.file.path].shell_calls.append(ShellCall(strip(command), variable, _comments(line, comment)))
 
-    def _comments(self, line: Text, beside: Text | None) -> tuple[Text, ...]:
-        if line.file is not self._own:
-            return ()
-        return (*comments_above(self._own, line.span().start), *([beside] if beside else []))
+
+def _comments(line: Text, beside: Text | None) -> tuple[Text, ...]:
+    return (*comments_above(line.file, line.span().start), *([beside] if beside else []))
 
 
 def _define_body(text: Text, header_end: int, spans: Iterator[tuple[int, int]]) -> Text:

@@ -29,15 +29,17 @@ Scope = Mapping[str, Variable]
 
 
 class Expander:
-    """Expands references. What comes from a macro of several lines in `own` still points at the macro's body."""
+    """Expands references. What comes from a macro of several lines in the same file still points at its body."""
 
-    def __init__(self, own: SourceFile, variables: Scope) -> None:
-        self._own = own
+    def __init__(self, variables: Scope) -> None:
         self._variables = variables
         self._active: list[str] = []
         self._depth = 0
         self._work = 0
         self.on_eval: Callable[[Text], None] | None = None
+
+    def allow_for(self, file: SourceFile) -> None:
+        self._work -= _REFERENCE_COST * len(file.content)
 
     def expand(self, text: Text, local: Scope | None = None) -> Text:
         content = text.content
@@ -78,7 +80,7 @@ class Expander:
 
     def _spend(self, work: int) -> None:
         self._work += work
-        if self._work > MAX_WORK + _REFERENCE_COST * len(self._own.content):
+        if self._work > MAX_WORK:
             references = MAX_WORK // _REFERENCE_COST
             raise Unreadable(f"its variables expand to more than {MAX_WORK:,} characters or {references:,} references")
 
@@ -92,18 +94,18 @@ class Expander:
         if function:
             value = self._function(function[1], rest(inner, function.end()), local)
         else:
-            value = self._variable(self.expand(inner, local).content, local)
+            value = self._variable(self.expand(inner, local).content, local, inner.file)
         self._depth -= 1
         return value
 
-    def _variable(self, name: str, local: Scope) -> Text | str:
+    def _variable(self, name: str, local: Scope, user: SourceFile) -> Text | str:
         values = self.values(name, local)
         contents = {value.content for value in values}
         if len(contents) != 1:
             return _either(contents)
         value = values[0]
         is_macro = "\n" in value.content or (";" in value.content and "\n" in value.span().source)
-        return value if is_macro and value.file is self._own else value.content
+        return value if is_macro and value.file is user else value.content
 
     def _function(self, name: str, written: Text, local: Scope) -> Text | str:
         if name in ("info", "warning", "error"):
@@ -122,7 +124,7 @@ class Expander:
             macro, *values = (self.expand(argument, local) for argument in arguments)
             omitted = [written.slice(0, 0)] * (9 - len(values))
             numbered = {str(number): Variable((value,), True) for number, value in enumerate(values + omitted, 1)}
-            return self._variable(macro.content.strip(), {**local, **numbered})
+            return self._variable(macro.content.strip(), {**local, **numbered}, written.file)
         if name == "foreach" and len(arguments) == 3:
             return self._foreach(arguments[0], arguments[1], arguments[2], local)
         if name == "if" and len(arguments) > 1:
