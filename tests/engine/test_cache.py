@@ -5,6 +5,8 @@ import pytest
 from support.running import BROKEN, CLEAN, COMMAND, FAULTY, SOURCING
 
 from lintrules.engine import cache, workers
+from lintrules.engine.config import Configs, Overrides
+from lintrules.engine.discovery import Discovery
 from lintrules.engine.snapshot import CHANGED, Snapshot
 from lintrules.project import Question
 
@@ -124,3 +126,68 @@ def test_an_answer_is_about_what_was_read_even_if_the_file_changes(workspace, mo
     assert snapshot.answer(question) != Snapshot(str(workspace.root)).answer(question)
     assert snapshot.read("a.sh").content == (CLEAN if is_kept else FAULTY)
     assert (snapshot.answer(question) == CHANGED) != is_kept
+
+
+def test_a_link_that_comes_to_lead_into_the_project_is_noticed(workspace, tmp_path):
+    workspace.write({"real.txt": "set -eo pipefail\n"})
+    workspace.write({"a.sh": SOURCING.replace("source", "set -e; source")})
+    os.symlink(tmp_path / "elsewhere.sh", "options.sh")
+    assert workspace.found("a.sh") == ["a.sh:3 piped-status"]
+    os.unlink("options.sh")
+    os.symlink("real.txt", "options.sh")
+    assert workspace.found("a.sh") == []
+
+
+@pytest.mark.parametrize("way", ["plain", "link in", "link out", "link through", "home", "superproject"])
+def test_a_cache_folder_in_the_project_is_neither_read_nor_written(workspace, checked, tmp_path, monkeypatch, way):
+    name = "sub/a.sh" if way == "superproject" else "a.sh"
+    workspace.write({name: FAULTY, "sub/.git": "gitdir: ../.git/modules/sub\n"})
+    workspace.run(name)
+    inside = folder = workspace.root / ".cache"
+    if way in ("link out", "link through"):
+        inside.symlink_to(tmp_path / "cache")
+    else:
+        (tmp_path / "cache").rename(inside)
+    if way in ("link in", "link through"):
+        folder = tmp_path / "link"
+        folder.symlink_to(inside)
+    monkeypatch.setenv("XDG_CACHE_HOME", "" if way == "home" else str(folder))
+    monkeypatch.setenv("HOME", str(workspace.root))
+    (shelf,) = (inside / "honestlint").iterdir()
+    os.utime(shelf, (1, 1))
+    assert workspace.found(name) == [f"{name}:3 piped-status"]
+    assert (checked, list((inside / "honestlint").iterdir()), shelf.stat().st_mtime) == (["a.sh"] * 2, [shelf], 1)
+
+
+def test_any_root_of_the_run_turns_the_cache_off(workspace, tmp_path):
+    workspace.write({"a.sh": FAULTY})
+    workspace.run()
+    discovery = Discovery(Configs(Overrides()))
+    discovery.add_paths(["a.sh"])
+    job = discovery.targets[0].job
+    assert cache.Cache([job.root]).get(job).findings
+    assert cache.Cache([job.root, str(tmp_path)]).get(job) is None
+
+
+@pytest.mark.parametrize("folder", ["..", "../project-cache"])
+def test_a_project_in_a_home_that_is_a_repository_keeps_its_cache(workspace, checked, tmp_path, monkeypatch, folder):
+    (tmp_path / ".git").mkdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{workspace.root}/{folder}")
+    workspace.write({"a.sh": FAULTY})
+    assert workspace.run() == workspace.run()
+    assert checked == ["a.sh"]
+
+
+def test_only_old_files_of_our_own_are_deleted(workspace, tmp_path):
+    workspace.write({"a.sh": FAULTY})
+    workspace.run("--strict")
+    (old,) = shelves(tmp_path)
+    others = [old.with_name(name) for name in ("notes.txt", "a" * 32 + ".json", "copy.json", "b" * 32 + ".json")]
+    others[0].write_text("mine")
+    others[1].write_text("{}")
+    others[2].write_bytes(old.read_bytes())
+    others[3].symlink_to(others[2])
+    for file in (old, *others):
+        os.utime(file, (1, 1), follow_symlinks=False)
+    workspace.run()
+    assert [file.exists() for file in (old, *others)] == [False, True, True, True, True]

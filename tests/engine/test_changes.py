@@ -78,3 +78,69 @@ def test_no_program_that_the_repository_names_is_run(repository):
     repository.git("config", "filter.mark.required", "true")
     assert repository.found(*SINCE) == ["old.sh:3 piped-status"]
     assert not os.path.exists("ran")
+
+
+def reported(workspace, *arguments):
+    return sorted({finding["path"] for finding in workspace.report(*SINCE, *arguments)["findings"]})
+
+
+def rebase(workspace, files):
+    """Makes these files part of the base."""
+    workspace.write(files)
+    commit(workspace)
+    workspace.git("branch", "--force", "main")
+
+
+LIBRARY = "set -e\npytest | tee log\n"
+CALLER = "#!/bin/bash\nset -eo pipefail\n. ./lib.sh\n"
+
+
+@pytest.mark.parametrize("caller", [None, CALLER.replace(". ./lib.sh", ""), CALLER.replace("o pipefail", "")])
+def test_a_library_is_affected_by_a_caller_that_no_longer_protects_it(repository, caller):
+    rebase(repository, {"lib.sh": LIBRARY, "caller.sh": CALLER})
+    repository.write({"caller.sh": caller}) if caller else os.unlink("caller.sh")
+    assert reported(repository) == ["lib.sh"]
+
+
+def test_but_not_by_other_edits_to_that_caller(repository):
+    rebase(repository, {"lib.sh": LIBRARY, "caller.sh": CALLER})
+    repository.write({"caller.sh": CALLER + ". ./another.sh\n"})
+    assert repository.report(*SINCE)["summary"]["files_found"] == 1
+
+
+@pytest.mark.parametrize(
+    ("project", "expected"),
+    [
+        ('[project]\nname = "b"\ndependencies = ["honestlint"]\n# why\n[tool.honestlint]\nstrict = false\n', []),
+        ('[project]\nname = "a"\n[tool.honestlint]\nstrict = true\n', ["old.sh"]),
+        ('[project]\nname = "a"\n', ["old.sh"]),
+        ('[tool.honestlint]\nexclude = ["ci/other.sh"]\n', ["ci/old.sh", "old.sh"]),
+    ],
+)
+def test_only_the_configuration_that_governs_a_file_counts(repository, project, expected):
+    before = '[project]\nname = "a"\n[tool.honestlint]\nstrict = false\n'
+    rebase(repository, {"pyproject.toml": before, "ci/honestlint.toml": ""})
+    repository.write({"pyproject.toml": project})
+    assert reported(repository) == expected
+
+
+def test_a_link_on_the_way_to_a_sourced_file_counts(repository):
+    os.rename("options.sh", "safe.txt")
+    os.symlink("middle", "options.sh")
+    os.symlink("safe.txt", "middle")
+    rebase(repository, {"unsafe.txt": "set -e\n"})
+    os.unlink("middle")
+    os.symlink("unsafe.txt", "middle")
+    assert reported(repository) == ["user.sh"]
+
+
+def test_an_ignored_file_that_is_sourced_is_no_change(repository):
+    rebase(repository, {".gitignore": "local.env\n", "local.env": "set -e\n", "old.sh": FAULTY + ". ./local.env\n"})
+    repository.write({"notes.txt": ""})
+    assert reported(repository) == []
+
+
+def test_the_project_may_be_named_through_a_link(repository, tmp_path):
+    os.symlink(repository.root, tmp_path / "link")
+    repository.write({"options.sh": "set -e\n"})
+    assert reported(repository, "../link") == ["../link/user.sh"]

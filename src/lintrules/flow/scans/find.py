@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -15,6 +16,8 @@ from lintrules.text import HOLE
 _ACTIONS = ("-print", "-print0", "-printf", "-exec", "-execdir")
 _NAME_TESTS = ("-name", "-iname")
 _PATH_TESTS = ("-path", "-ipath", "-wholename")
+_SHAPES = {"-o": "|", "-or": "|", "!": "!", "-not": "!", "(": "("}
+_SHAPES |= dict.fromkeys(_NAME_TESTS, "n") | dict.fromkeys(_ACTIONS, "a")
 
 
 def found_by(project: Project, command: Command) -> list[Reach]:
@@ -27,11 +30,18 @@ def found_by(project: Project, command: Command) -> list[Reach]:
     expression = words[len(starts) :]
     triples = zip(["", *expression], expression, expression[1:], strict=False)
     names = [glob for before, test, glob in triples if test in _NAME_TESTS and before not in ("!", "-not")]
+    needed = names if _needs_a_name(expression) else ["*"]
     return [
-        reach.where(Selection(expression, command, start, reach.glob).selects, names, command)
+        reach.where(Selection(expression, command, start, reach.glob).selects, names, command).limited_to(needed)
         for start in starts or ["."]
         for reach in reaches_of(project, command.folder, start, deep=True)
     ]
+
+
+def _needs_a_name(expression: Sequence[str]) -> bool:
+    """Each alternative tests the name before it acts, and no group is negated."""
+    shape = "".join(_SHAPES.get(word, ".") for word in expression).replace("!n", "")
+    return "!(" not in shape and all(re.match("[^a]*n", alternative) for alternative in shape.split("|"))
 
 
 class Selection:

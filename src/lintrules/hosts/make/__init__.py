@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from lintrules.findings import Unchecked
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.make import syntax
@@ -47,6 +48,10 @@ class _Recipes:
             shells.add(self._found, fragment, runner)
         for rule in self._part.rules:
             self._add_rule(rule)
+        if rejected := self._part.rejected:  # Make stops at the first, so one entry speaks for all.
+            first, reason = min(rejected, key=lambda each: each[0].start)
+            last = self._file.position(max(span.end for span, _ in rejected))[0]
+            self._found.unchecked.append(Unchecked(first.file.path, first.line, last, reason))
         return self._found
 
     def _add_rule(self, rule: Rule) -> None:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,11 +16,11 @@ from lintrules.hosts.rewrite import comments_above, rest, stand_in, strip, subst
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.knowledge.hosts import make_variables
 from lintrules.project import Project
-from lintrules.text import HOLE, SourceFile, Text, join
+from lintrules.text import HOLE, SourceFile, Span, Text, join
 
 MAX_NESTING = 20
 MAX_CHOICES = 6
-_DEFINE = r"\s*(?:(?:export|override)\s+)*define\s+(?![:+?!]?=)(\S+?)\s*((?::{1,3}|[+?!])?=)?\s*(?:#.*)?$"
+_SEPARATOR = "make stops here with `missing separator`"
 
 
 @dataclass
@@ -47,6 +45,8 @@ class Part:
     rules: list[Rule] = field(default_factory=list)
     """Those that have a recipe."""
     shell_calls: list[ShellCall] = field(default_factory=list)
+    rejected: list[tuple[Span, str]] = field(default_factory=list)
+    """What make would refuse, and why."""
 
 
 class Makefile:
@@ -65,12 +65,15 @@ class Makefile:
         self.exported: set[str] = set()
         self.parts: dict[str, Part] = {}
         """By absolute path."""
-        self.include_is_missing = False
         self._expander = Expander(self.variables)
         self._edited = edited
         self._project = project
         self._conditions: list[str] = []
+        self._opened: list[Text] = []
+        """The lines of the conditionals that are open in the file or `eval` in hand."""
         self._rule: Rule | None = None
+        self._may_be_in_rule = False
+        """No rule is open here, but for make one may be: it takes one branch only, and knows every macro."""
         self._nesting = 0
         self._expander.on_eval = self._read
         self._read_file(top)
@@ -89,20 +92,33 @@ class Makefile:
         if self._nesting == MAX_NESTING:
             raise Unreadable(f"its includes and evals are nested more than {MAX_NESTING} levels deep")
         self._nesting += 1
+        outer, self._opened = self._opened, []
         spans = syntax.line_spans(text.content)
         for start, end in spans:
             line = text.slice(start, end)
             prefix = self._recipe_prefix()
             if self._rule and line.content.startswith(prefix):
                 self._add_recipe_line(self._rule, substitute(rest(line, 1), f"(?<=\n){re.escape(prefix)}", ""))
-            elif define := re.match(_DEFINE, line.content):
-                self._rule = None
-                name, body = line.slice(*define.span(1)), _define_body(text, end, spans)
-                self._assign(Assignment(name, define[2] or "=", body, False), self.variables)
+            elif define := re.match(syntax.DEFINE, line.content):
+                self._end_rule()
+                if (body := syntax.define_body(text, end, spans)) is None:
+                    self._reject(text.slice(start, len(text.content.rstrip())), "this `define` has no `endef`")
+                else:
+                    self._assign(Assignment(line.slice(*define.span(1)), define[2] or "=", body, False), self.variables)
             elif not line.content.lstrip().startswith("#"):
                 self._statement(line)
-        self._rule = None
+        for line in self._opened:
+            self._reject(line, "this conditional has no `endif`")
+            self._conditions.pop()
+        self._rule, self._opened = None, outer
         self._nesting -= 1
+
+    def _end_rule(self) -> None:
+        self._may_be_in_rule = bool(self._conditions) and (self._rule is not None or self._may_be_in_rule)
+        self._rule = None
+
+    def _reject(self, line: Text, reason: str) -> None:
+        self.parts[line.file.path].rejected.append((line.span(), reason))
 
     def _recipe_prefix(self) -> str:
         chosen = self.variables.get(".RECIPEPREFIX")
@@ -122,31 +138,73 @@ class Makefile:
     def _statement(self, raw: Text) -> None:
         line, comment = syntax.split_comment(syntax.collapse(raw))
         keyword, argument = [*line.content.split(None, 1), "", ""][:2]
-        if not keyword or self._conditional(keyword.partition("(")[0], argument):
+        assigned = syntax.assignment(line)
+        if not keyword or (not assigned and self._conditional(line)):
             self._note_shell_calls(line, "", comment)
             return
-        self._rule = None
-        assigned = syntax.assignment(line)
         self._note_shell_calls(line, assigned.name.content.strip() if assigned else "", comment)
+        if not assigned and re.match(syntax.BSD_DIRECTIVE, line.content):
+            return
+        rule, may_be_in_rule = self._rule, self._may_be_in_rule
+        self._end_rule()
         if assigned:
             self._assign(assigned, self.variables)
         elif keyword in ("include", "-include", "sinclude"):
-            self._include(rest(line, len(line.content) - len(argument)), required=keyword == "include")
+            self._include(rest(line, len(line.content) - len(argument)))
         elif keyword == "export":
             self.exported.update(argument.split())
+        elif keyword in syntax.OTHER_DIRECTIVES:
+            self._expander.expand(line)
+        elif raw.content.startswith(self._recipe_prefix()):
+            self._may_be_in_rule = may_be_in_rule
+            if self._expander.expand(line).content.strip() and not may_be_in_rule and not self._conditions:
+                self._reject(line, "make stops here with `recipe commences before first target`")
         elif colon := syntax.find_outside_references(line.content, "&?::?"):
             self._rule_line(raw, line, colon, comment)
+        elif re.match(syntax.PLACEHOLDER, line.content):
+            self._rule, self._may_be_in_rule = rule, True
         else:
-            self._expander.expand(line)
+            self._other_line(line, comment, rule)
 
-    def _conditional(self, keyword: str, argument: str) -> bool:
-        if keyword in ("ifeq", "ifneq", "ifdef", "ifndef"):
-            self._conditions.append(f"{keyword} {argument.strip()}")
-        elif keyword in ("else", "endif"):
-            self._conditions[-1:] = [f"else {argument}".strip()] if keyword == "else" else []
-        else:
+    def _conditional(self, line: Text) -> bool:
+        found = re.match(syntax.CONDITIONAL, line.content)
+        if found is None:
             return False
+        argument = line.content[found.end() :].strip()
+        if found["opens"]:
+            self._opened.append(line)
+            self._conditions.append(f"{found['opens']} {argument}")
+        elif not self._opened:
+            self._reject(line, f"this `{found[0].strip()}` belongs to no conditional")
+        elif found["closes"]:
+            self._opened.pop()
+            self._conditions.pop()
+        else:
+            self._conditions[-1] = "else" if found[0].endswith("else") and not argument else f"else {argument}"
         return True
+
+    def _other_line(self, line: Text, comment: Text | None, rule: Rule | None) -> None:
+        """Make takes it only if it expands to nothing, or to the head of a rule. `rule` is the one that it follows."""
+        expanded = self._expander.expand(line).content.partition(";")[0]
+        targets, colon, needed = expanded.partition(":")
+        is_like_recipe = rule is not None and line.content[0].isspace()
+        if colon and "=" not in needed:
+            self._open_rule(targets.split(), needed.lstrip(":").split(), _comments(line, comment))
+        elif colon or (
+            HOLE in expanded and not (is_like_recipe and syntax.find_outside_references(line.content, r"\S"))
+        ):
+            self._may_be_in_rule = True
+        elif expanded.strip() and is_like_recipe:
+            self._reject(line, f"{_SEPARATOR}; a recipe line starts with a tab, not with spaces")
+            self._rule = rule
+        elif expanded.strip() and not self._conditions:  # In a branch, it may be meant to stop make.
+            self._reject(line, f"{_SEPARATOR}: the line is no rule, assignment or directive")
+
+    def _open_rule(self, targets: list[str], prerequisites: list[str], comments: tuple[Text, ...]) -> Rule:
+        self._rule = Rule(targets, prerequisites, comments)
+        for target in targets:
+            self.prerequisites.setdefault(target, []).extend(prerequisites)
+        return self._rule
 
     def _rule_line(self, raw: Text, line: Text, colon: re.Match[str], comment: Text | None) -> None:
         targets = self._expander.expand(line.slice(0, colon.start())).content.split()
@@ -157,11 +215,9 @@ class Makefile:
             return
         semicolon = syntax.find_outside_references(after.content, ";")
         needed = self._expander.expand(after.slice(0, semicolon.start()) if semicolon else after).content
-        self._rule = Rule(targets, needed.split(), _comments(line, comment))
-        for target in targets:
-            self.prerequisites.setdefault(target, []).extend(self._rule.prerequisites)
+        rule = self._open_rule(targets, needed.split(), _comments(line, comment))
         if semicolon and (written := syntax.find_outside_references(raw.content, ";")):
-            self._extend_recipe(self._rule, rest(raw, written.end()))
+            self._extend_recipe(rule, rest(raw, written.end()))
 
     def _assign(self, assigned: Assignment, scope: dict[str, Variable]) -> None:
         name = self._expander.expand(assigned.name).content.strip()
@@ -200,13 +256,10 @@ class Makefile:
             return values
         return tuple(self._expander.expand(old) if expanded else substitute(old, r"\$", "$$") for old in values)
 
-    def _include(self, written: Text, required: bool) -> None:
+    def _include(self, written: Text) -> None:
         patterns = substitute(written, r"\$\((?:sort \$\()?wildcard ([^()]*)\)\)?", lambda call: call[1])
         for pattern in self._expander.expand(patterns).content.split():
-            files = [file for path in self._locate(pattern, written.file) if (file := self._project.read(path))]
-            if required and not files and not re.search(r"\*|\.(?:d|env)$", pattern):
-                self.include_is_missing = True
-            for file in files:
+            for file in filter(None, map(self._project.read, self._locate(pattern, written.file))):
                 if file.path not in self.parts:
                     self._read_file(self._edited if self._edited and file.path == self._edited.path else file)
 
@@ -229,14 +282,3 @@ class Makefile:
 
 def _comments(line: Text, beside: Text | None) -> tuple[Text, ...]:
     return (*comments_above(line.file, line.span().start), *([beside] if beside else []))
-
-
-def _define_body(text: Text, header_end: int, spans: Iterator[tuple[int, int]]) -> Text:
-    """Takes the lines up to the matching `endef` from `spans`."""
-    depth = 1
-    for start, end in spans:
-        line = text.content[start:end]
-        depth += bool(re.match(_DEFINE, line)) - bool(re.match(r"\s*endef\s*(?:#|$)", line))
-        if not depth:
-            return syntax.collapse(text.slice(header_end + 1, max(header_end + 1, start - 1)))
-    raise Unreadable(f"a `define` in {os.path.basename(text.file.path)} has no `endef`")

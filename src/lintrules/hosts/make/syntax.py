@@ -9,6 +9,18 @@ from typing import NamedTuple
 from lintrules.hosts.rewrite import rest, substitute
 from lintrules.text import Text
 
+DEFINE = (
+    r"\s*(?:(?:export|override|private)\s+)*define\s+(?![:+?!]?=)([^#]*?[^#\s])\s*((?::{1,3}|[+?!])?=)?\s*(?:#.*)?$"
+)
+CONDITIONAL = (
+    r"(?:\.\s*|\s*(?!if\b|elif)|)(?:(?P<opens>if(?:n?(?:eq|def|make))?)|else|elif\w*|(?P<closes>endif))(?![^\s(!])"
+)
+"""GNU make's, BSD make's after a dot, and automake's `if` at the start of a line."""
+OTHER_DIRECTIVES = ("unexport", "undefine", "override", "vpath", "load", "-load")
+BSD_DIRECTIVE = r"\.\s*(?:[-sd]?include|for|endfor|break|undef|error|warning|info|(?:un)?export[-\w]*)(?![^\s\"<])"
+PLACEHOLDER = r"\s*(?:@\w+@|\{[{%#]|<%)|@(?:if|else|endif)\b"
+"""Starts a line of a template, such as Makefile.in."""
+
 
 class Assignment(NamedTuple):
     name: Text
@@ -20,6 +32,17 @@ class Assignment(NamedTuple):
 def line_spans(content: str) -> Iterator[tuple[int, int]]:
     """Each line that is not empty, together with those that a backslash joins to it."""
     return (line.span() for line in re.finditer(r"(?:[^\\\n]++|\\[\s\S]?)++", content))
+
+
+def define_body(text: Text, header_end: int, spans: Iterator[tuple[int, int]]) -> Text | None:
+    """Takes the lines up to the matching `endef` from `spans`. None if there is none."""
+    depth = 1
+    for start, end in spans:
+        line = text.content[start:end]
+        depth += bool(re.match(r" *define\s", line)) - bool(re.match(r"\s*endef(?![^\s#])", line))
+        if not depth:
+            return collapse(text.slice(header_end + 1, max(header_end + 1, start - 1)))
+    return None
 
 
 def collapse(line: Text) -> Text:
@@ -72,6 +95,8 @@ def assignment(line: Text) -> Assignment | None:
         return None
     modifiers = re.match(r"\s*(?:(?:export|override|private)\s+)*", content[: operator.start()].rstrip())
     start = modifiers.end() if modifiers else 0
+    if find_outside_references(content[start : operator.start()].strip(), r"\s"):
+        return None  # A name is one word.
     value_start = len(content) - len(content[operator.end() :].lstrip())
     return Assignment(
         line.slice(start, operator.start()), operator[0], rest(line, value_start), "export" in content[:start]

@@ -36,10 +36,11 @@ class Expander:
         self._active: list[str] = []
         self._depth = 0
         self._work = 0
+        self._limit = MAX_WORK
         self.on_eval: Callable[[Text], None] | None = None
 
     def allow_for(self, file: SourceFile) -> None:
-        self._work -= _REFERENCE_COST * len(file.content)
+        self._limit = max(self._limit, MAX_WORK + _REFERENCE_COST * len(file.content))
 
     def expand(self, text: Text, local: Scope | None = None) -> Text:
         content = text.content
@@ -80,7 +81,7 @@ class Expander:
 
     def _spend(self, work: int) -> None:
         self._work += work
-        if self._work > MAX_WORK:
+        if self._work > self._limit:
             references = MAX_WORK // _REFERENCE_COST
             raise Unreadable(f"its variables expand to more than {MAX_WORK:,} characters or {references:,} references")
 
