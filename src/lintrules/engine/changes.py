@@ -67,8 +67,9 @@ class _Comparison:
     def _alters(self, question: Question) -> bool:
         if question.about == "all":
             return any(map(self.alters, question.members))
-        steps = route(os.path.join(self._today.root, question.path))
-        if any(is_within(steps[-1], folder) or is_within(folder, steps[-1]) for folder in self._unknown):
+        place = route(os.path.join(self._today.root, question.path))[-1]
+        is_listing = question.about in ("candidates", "glob")
+        if any(is_within(place, folder) or (is_listing and is_within(folder, place)) for folder in self._unknown):
             return True
         if question.about == "candidates":  # If a new file was chosen, the question `listed` shows it.
             today, base = (tree.files(question.path, question.terms) for tree in (self._today, self._base))
