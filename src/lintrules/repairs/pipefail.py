@@ -40,7 +40,7 @@ class Pipefail:
         commands = [command for stage in pipeline.stages[:-1] for command in stage.commands]
         apart = f"run the command apart, as in `cmd >out.txt {stop}`, and then read the file"
         if any(exits.may_fail_when_healthy(flow, one) for one in commands if one.facts.kind != "text"):
-            return f"run the command apart, as in `cmd >out.txt {stop}`, excusing only a status that is an answer"
+            return f"{apart}; if the command also exits non-zero to give an answer, let that status pass"
         is_heeded = exits.failure_ends_the_run(flow, pipeline.ok)
         readers = [stage.command for stage in pipeline.stages[1:] if stage.command]
         if any(exits.status_is_an_answer(one) or (stops_early(one) and one.program != "head") for one in readers):

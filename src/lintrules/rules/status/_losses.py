@@ -133,7 +133,7 @@ def _under_find(flow: Flow, command: Command) -> Loss | None:
     find = next(other for other in flow.commands if other.node is command.node)
     if ";" not in find.argv or {"-o", "-print", "-quit"}.intersection(find.argv[find.argv.index(";") :]):
         return None
-    repair = "end `-exec` with `+`, or pipe `-print0` into `xargs -0 -n1`"
+    repair = "end `-exec` with `+`, or pipe `-print0` into `xargs -0 -r -n1`"
     return Loss("`find -exec .. \\;` ignores its command's status", repair, certain=True)
 
 

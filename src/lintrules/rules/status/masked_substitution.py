@@ -244,16 +244,18 @@ def _is_tested_by_make(variable: str, makefile: str) -> bool:
 
 def _help(flow: Flow, capture: Capture) -> str:
     if flow.fragment.role == "value":
-        return "make goes on when `$(shell ..)` fails: test `$(.SHELLSTATUS)`, or run the command in the recipe"
+        return (
+            "make goes on when `$(shell ..)` fails: run the command in the recipe, or test `$(.SHELLSTATUS)` (make 4.2)"
+        )
     stop = or_stop(flow, capture.value)
     is_stopped = capture.shell.errexit and not any(command.errexit_suspended for command in capture.commands)
     assignment = "`x=$(..)`" if is_stopped else f"`x=$(..) {stop}`"
     repairs = {
         "assignment": f"add `{stop}` after the assignment",
         "declaration": f"declare the variable apart, so that the status of {assignment} counts",
-        "process": f'write the output to a file first, or add `wait "$!" {stop}` after the command that reads it',
+        "process": f'write the output to a file first, or add `wait "$!" {stop}` after its reader (bash 4.4)',
     }
     repair = repairs.get(capture.holder, f"assign it to a variable first, so that its status counts: {assignment}")
     if may_be_answered(flow, capture):
-        return f"{repair}; keep filters out of it, and excuse a status that is an answer, such as grep's 1"
+        return f"{repair}; filter afterwards, and let a status pass that is only an answer, as grep's 1 is"
     return repair

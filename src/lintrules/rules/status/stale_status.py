@@ -99,6 +99,8 @@ def _fault(flow: Flow, code: Value, found: Overwrite) -> Fault:
     read = "a bare `exit`" if isinstance(code.node, nodes.Simple) else f"`{code.name}`"
     array = code.node.name if isinstance(code.node, nodes.Parameter) else ""
     keep = "`rc=0; cmd || rc=$?`" if code.name == "$?" else f'`codes=("${{{array}[@]}}")` on the very next line'
+    if isinstance(found.by.node, nodes.Declaration):
+        keep = "declare the variable on a line of its own, and then `rc=0; x=$(cmd) || rc=$?`"
     related = [] if found.by is code else [Mark(found.by.span, "this overwrites it")]
     if found.meant is not None:
         related.append(Mark(found.meant.span, "this failure is not seen"))
