@@ -75,3 +75,10 @@ async def test_actions_fit_the_newest_text(editor):
     text = FAULTY.replace("npm", "  npm")
     editor.change("a.sh", text)
     assert f"\n  {COMMENT}  npm" in apply(text, (await editor.actions("a.sh", diagnostic))[IGNORE])
+
+
+@pytest.mark.parametrize(("only", "offered"), [([""], True), (["source", "quickfix"], True), (["refactor"], False)])
+async def test_actions_are_offered_for_their_kind_and_the_kind_above(editor, only, offered):
+    editor.open("a.sh", FAULTY)
+    (diagnostic,) = await editor.next_diagnostics("a.sh")
+    assert (IGNORE in await editor.actions("a.sh", diagnostic, only)) == offered

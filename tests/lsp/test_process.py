@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,6 +34,34 @@ def test_it_ends_with_the_protocols_code_and_quietly_while_a_check_is_due(worksp
     )
     outcome = workspace.spawn("lsp", "--stdio", stdin=stream)
     assert (outcome.status, outcome.err) == (status, "")
+
+
+def test_every_request_out_of_turn_gets_the_protocols_error(workspace):
+    place = {"textDocument": {"uri": (workspace.root / "a.sh").as_uri()}, "position": {"line": 0, "character": 0}}
+    document = {**place["textDocument"], "languageId": "sh", "version": 1, "text": FAULTY}
+    requests = [
+        ("textDocument/hover", place, -32002),
+        ("shutdown", None, -32002),
+        ("initialize", {"capabilities": {}}, None),
+        ("initialize", {"capabilities": {}}, -32600),
+        ("textDocument/hover", place, None),
+        ("textDocument/hover", {}, -32602),
+        ("no/such", {}, -32601),
+        ("shutdown", None, None),
+        ("textDocument/hover", place, -32600),
+        ("shutdown", None, -32600),
+    ]
+    stream = framed(
+        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+        *({"id": at, "method": method, "params": params} for at, (method, params, _) in enumerate(requests)),
+        {"method": "exit"},
+    )
+    outcome = workspace.spawn("lsp", stdin=stream)
+    messages = [json.loads(body) for body in re.split(r"(?s)Content-Length.*?\n\r?\n", outcome.out)[1:]]
+    answers = {one["id"]: one.get("error", {}).get("code") for one in messages if "id" in one}
+    assert answers == {at: code for at, (_, _, code) in enumerate(requests)}
+    assert "id" in messages[0], "the early notification is dropped without a word"
+    assert outcome.status == 0
 
 
 def test_a_wrong_rule_name_is_refused_at_the_start(workspace):

@@ -66,8 +66,9 @@ class Editor:
         position = types.Position(line, character)
         return await self.client.text_document_hover_async(types.HoverParams(self.identifier(name), position))
 
-    async def actions(self, name, diagnostic):
+    async def actions(self, name, diagnostic, only=None):
         """Each action's edits, by title."""
-        params = types.CodeActionParams(self.identifier(name), diagnostic.range, types.CodeActionContext([diagnostic]))
+        context = types.CodeActionContext([diagnostic], only)
+        params = types.CodeActionParams(self.identifier(name), diagnostic.range, context)
         actions = await self.client.text_document_code_action_async(params)
         return {action.title: action.edit.changes[self.uri(name)] for action in actions}

@@ -19,6 +19,7 @@ from lintrules.engine.config import Overrides
 from lintrules.findings import Finding, Fix
 from lintrules.lsp.diagnostics import View
 from lintrules.lsp.documents import DEBOUNCE_SECONDS, Document, Documents, Review
+from lintrules.lsp.lifecycle import Lifecycle
 from lintrules.lsp.linters import Linters
 from lintrules.lsp.offers import offers
 
@@ -44,20 +45,20 @@ def serve(overrides: Overrides) -> int:
     with closing(Linters(overrides)) as linters, open(sys.stdout.fileno(), "wb", closefd=False) as output:
         server = Server(linters)
         server.start_io(stdout=output)
-    return 0 if server.was_shut_down else 1
+    return 0 if server.protocol.was_shut_down else 1
 
 
 class Server(LanguageServer):
+    protocol: Lifecycle
+
     def __init__(self, linters: Linters) -> None:
         # Whole texts, because pygls applies partial changes wrongly below a form feed or a U+2028.
-        super().__init__("honestlint", __version__, types.TextDocumentSyncKind.Full)
-        self.was_shut_down = False
+        super().__init__("honestlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Lifecycle)
         self._linters = linters
         self._documents = Documents(linters, self._publish)
         self._polling: asyncio.Task[None] | None = None
         handlers: dict[str, Callable[..., Any]] = {
             types.INITIALIZED: self._initialized,
-            types.SHUTDOWN: self._shut_down,
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
             types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
             types.TEXT_DOCUMENT_DID_SAVE: self._saved,
@@ -83,9 +84,6 @@ class Server(LanguageServer):
             options = types.DidChangeWatchedFilesRegistrationOptions([watcher])
             registration = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(types.RegistrationParams([registration]))
-
-    def _shut_down(self, params: None) -> None:
-        self.was_shut_down = True
 
     def _workspace_changed(self, params: object) -> None:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
@@ -126,7 +124,9 @@ class Server(LanguageServer):
 
     async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         document = self._documents.by_uri.get(params.text_document.uri)
-        wanted = not params.context.only or types.CodeActionKind.QuickFix in params.context.only
+        # Kinds form a tree, and the empty kind is its root.
+        kinds = params.context.only or [types.CodeActionKind.Empty]
+        wanted = types.CodeActionKind.Empty in kinds or types.CodeActionKind.QuickFix in kinds
         if not (document and wanted and (review := await document.settled())):
             return []
         view = self._view(review)
@@ -138,7 +138,7 @@ class Server(LanguageServer):
         return actions if review.buffer.content == document.content else []
 
     def _publish(self, document: Document) -> None:
-        if not self.was_shut_down:
+        if not self.protocol.was_shut_down:
             diagnostics = self._view(document.review).diagnostics() if document.review else []
             version = document.version if document.review else None
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, diagnostics, version))
