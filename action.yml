@@ -30,7 +30,11 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps a `venv.py` in the checkout from being run in place of the real one.
+      # Outside a hosted runner's tool cache, this Python finds libpython only through LD_LIBRARY_PATH.
       run: |
+        if [[ "$RUNNER_OS" == Linux ]]; then
+          export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         venv="$RUNNER_TEMP/honestlint"
         "$PYTHON" -I -m venv --clear "$venv"
         bin="$venv/bin"
@@ -42,10 +46,14 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         HONESTLINT: ${{ steps.install.outputs.command }}
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
       run: |
+        if [[ "$RUNNER_OS" == Linux ]]; then
+          export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         read -r -a words <<< "--format github ${ARGS//$'\n'/ } --"
         while read -r path; do
           if [[ -n "$path" ]]; then words+=("$path"); fi

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 import yaml
+from support.controls import stub
 from support.installing import OFFLINE_PIP, copy_project
 from support.manual import CHECKOUT, snippets
 from support.programs import needs
@@ -21,10 +22,11 @@ def run_step(step, context, **variables):
     def value(expression):
         return context[expression.strip("${} ")]
 
+    given = {name: value(each) for name, each in step["env"].items()}
     return subprocess.run(
         ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
         cwd=value(step["working-directory"]) if "working-directory" in step else None,
-        env={**os.environ, **OFFLINE_PIP, **variables, **{name: value(each) for name, each in step["env"].items()}},
+        env={**os.environ, **OFFLINE_PIP, "RUNNER_OS": "Linux", **variables, **given},
         capture_output=True,
         text=True,
     )
@@ -36,14 +38,13 @@ def step_outputs(tmp_path_factory):
     done = run_step(
         STEPS[1],
         {"steps.python.outputs.python-path": sys.executable},
-        RUNNER_OS="Linux",
         RUNNER_TEMP=str(temp),
         GITHUB_OUTPUT=str(temp / "output"),
         GITHUB_ACTION_PATH=str(copy_project(temp / "action")),
     )
     assert done.returncode == 0, done.stderr
     name, _, value = (temp / "output").read_text().rstrip("\n").partition("=")
-    return {f"steps.{STEPS[1]['id']}.outputs.{name}": value}
+    return {f"steps.{STEPS[1]['id']}.outputs.{name}": value, "steps.python.outputs.python-path": sys.executable}
 
 
 @pytest.fixture
@@ -76,6 +77,25 @@ def test_by_default_it_annotates_the_checkout_and_fails(action, workspace, tmp_p
 def test_inputs(action, workspace, inputs, status):
     workspace.write({"clean one.sh": CLEAN, "faulty/a.sh": FAULTY, "broken/a.sh": BROKEN})
     assert action(inputs).returncode == status
+
+
+@pytest.mark.parametrize("step", STEPS[1:], ids=lambda step: step["name"])
+@pytest.mark.parametrize(("before", "rest"), [("", ""), ("/job/lib", ":/job/lib")])
+def test_python_is_shown_its_library_and_the_job_is_not(step, before, rest, tmp_path):
+    stub(tmp_path / "tool cache", "python", 'echo "$LD_LIBRARY_PATH"; exit 7')
+    python = str(tmp_path / "tool cache/bin/python")
+    context = {f"inputs.{name}": each["default"] for name, each in INPUTS.items()}
+    context |= {"steps.python.outputs.python-path": python, "steps.install.outputs.command": python}
+    files = {name: str(tmp_path / name) for name in ("GITHUB_ENV", "GITHUB_PATH")}
+    done = run_step(step, context, LD_LIBRARY_PATH=before, RUNNER_TEMP=str(tmp_path), **files)
+    assert (done.returncode, done.stdout) == (7, f"{tmp_path}/tool cache/lib{rest}\n")
+    assert not any(map(os.path.exists, files.values()))
+    assert STEPS[0]["with"]["update-environment"] is False
+
+
+def test_the_manuals_sarif_workflow_may_upload_from_a_private_repository():
+    permissions = yaml.safe_load(snippets("ci.md", "SARIF", "yaml")[0])["permissions"]
+    assert permissions == {"actions": "read", "contents": "read", "security-events": "write"}
 
 
 def test_the_manuals_sarif_step_writes_the_file_that_is_uploaded(action, workspace):
