@@ -29,3 +29,7 @@ def builtins() -> Mapping[str, Primitive | Definition]:
         assert isinstance(library, Pipe)
         meanings |= {stage.signature: stage for stage in library.stages if isinstance(stage, Definition)}
     return meanings
+
+
+def linear_builtins(group: str) -> list[str]:
+    return str(table("jq")["linear"][group]).split()

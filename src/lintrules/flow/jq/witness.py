@@ -12,12 +12,17 @@ import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 
+from lintrules.flow.jq.growth import growth
 from lintrules.syntax.jq import parse
 from lintrules.text import HOLE
 
 _CHILD = os.path.join(os.path.dirname(__file__), "witness_child.py")
-# The child limits its own CPU time; this is for one that is starved or stuck.
+# The child limits its own CPU time; this is for one that is starved or stuck, or on Windows.
 _WALL_SECONDS = 10
+_SAFE_GROWTH = 1000
+"""A filter that grows less than this may run without a limit on memory."""
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+"""Some interpreters do not start without these. The child drops them before the filter runs."""
 
 
 def run(source: str, inputs: list[object], variables: Mapping[str, object]) -> list[list[object]] | None:
@@ -28,13 +33,14 @@ def run(source: str, inputs: list[object], variables: Mapping[str, object]) -> l
     binding = find_spec("jq")
     if not _is_self_contained(source) or not binding or not binding.origin:
         return None
+    is_small = growth(parse(source).body).factor < _SAFE_GROWTH
     try:
         child = subprocess.run(
             [sys.executable, "-I", "-S", _CHILD, os.path.dirname(binding.origin)],
-            input=json.dumps([source, inputs, dict(variables)]).encode(),
+            input=json.dumps([source, inputs, dict(variables), is_small]).encode(),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={},
+            env={name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
             timeout=_WALL_SECONDS,
             check=True,
         )
