@@ -26,6 +26,12 @@ DEFAULT_SIZES = (
     rf"\b(?:[Bb]y default|not used|n't used|not specified|n't specify|not specify)[^.]*?(?:up to|limit is) {NUMBER}",
 )
 STATED_MAXIMUM = rf"\breturns a maximum of {NUMBER}"
+LOWER_MAXIMA = (
+    rf"\b(?:between|from|range is|range:) \d+ ?(?:and|to|-) ?{NUMBER}",
+    rf"\b(?:maximum (?:allowed )?(?:value|page size)|limit maximum) (?:is|of)(?: also)? {NUMBER}",
+    rf"\b(?:specify up to|contains at most|can't exceed) {NUMBER}",
+)
+"""Many operations share one shape for their size, and only the prose has their own, lower limit."""
 
 
 def github_rows(spec: Json) -> Iterator[Cells]:
@@ -37,11 +43,12 @@ def github_rows(spec: Json) -> Iterator[Cells]:
         content = resolve(spec, operation["responses"]["200"])["content"]
         fields = resolve(spec, content["application/json"]["schema"]).get("properties", {})
         arrays = [key for key, field in fields.items() if resolve(spec, field).get("type") == "array"]
+        totals = [key for key in fields if key.startswith("total_")]
         size = parameters["per_page"]
         yield (
             re.sub(r"\{[^}]*\}", "*", path.lstrip("/")),
             arrays[0] if arrays else "",
-            next((key for key in fields if key.startswith("total_")), ""),
+            totals[0] if len(totals) == 1 else "",  # Of several, each counts only a part.
             size["schema"].get("default", ""),
             first_number([r"max(?:imum)?\D{0,10}(\d+)"], size.get("description", "")) or "",
             github_order(spec, parameters),
@@ -81,15 +88,21 @@ def aws_cells(model: Json, operation: str, paginator: Json) -> Cells:
     tokens = [token.split(" ||")[0] for token in listed(paginator["output_token"])]
     limit = request.get(paginator.get("limit_key"), {})
     prose = re.sub(r"<[^>]+>", "", limit.get("documentation", ""))
-    maximum = first_number([STATED_MAXIMUM], prose) or shapes.get(limit.get("shape"), {}).get("max")
     return (
         ",".join(lists),
         ",".join(token.rpartition(".")[2] for token in [*tokens, *listed(paginator.get("more_results", []))]),
         listed(paginator["input_token"])[0],
         paginator.get("limit_key", ""),
-        first_number(DEFAULT_SIZES, prose) or "",
-        maximum or "",
+        *aws_sizes(prose, shapes.get(limit.get("shape"), {}).get("max")),
     )
+
+
+def aws_sizes(prose: str, allowed: int | None) -> Cells:
+    """The default and the largest page. Neither is given if the description contradicts itself."""
+    default, maximum = first_number(DEFAULT_SIZES, prose), first_number([STATED_MAXIMUM], prose) or allowed
+    if maximum:
+        maximum = min(maximum, first_number(LOWER_MAXIMA, prose) or maximum)
+    return ("", "") if default and maximum and default > maximum else (default or "", maximum or "")
 
 
 def is_list(shapes: Json, member: Json) -> bool:

@@ -1,8 +1,13 @@
 import gzip
 import json
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
+
+from lintrules.knowledge.tables import DATA_FOLDER
 
 SCRIPT = Path(__file__).parents[2] / "tools" / "generate_paging.py"
 
@@ -18,6 +23,7 @@ OPENAPI = {
     "paths": {
         "/orgs/{org}": listing({"type": "object"}),
         "/orgs/{org}/cars": listing({"properties": {"total_count": {}, "cars": {"type": "array"}}}, PER_PAGE),
+        "/jobs": listing({"properties": {"total_open": {}, "total_shut": {}, "jobs": {"type": "array"}}}, PER_PAGE),
         "/news": listing(
             {"type": "array"},
             PER_PAGE,
@@ -57,7 +63,11 @@ def test_tables_are_written_with_their_credit(tmp_path):
     assert generate(tmp_path).returncode == 0
     github, aws = ((tmp_path / f"paging_{name}.tsv").read_text().splitlines() for name in ("github", "aws"))
     assert "@octokit/openapi 1.2.3 (MIT" in github[0]
-    assert github[2:] == ["news\t\t\t30\t100\tnewest", "orgs/*/cars\tcars\ttotal_count\t30\t100"]
+    assert github[2:] == [
+        "jobs\tjobs\t\t30\t100",
+        "news\t\t\t30\t100\tnewest",
+        "orgs/*/cars\tcars\ttotal_count\t30\t100",
+    ]
     assert "botocore 4.5.6 (Apache-2.0" in aws[0]
     assert aws[2:] == ["fleet\tListCars\tCars\tNext\tFrom\tMax\t1000\t5000"]
 
@@ -67,3 +77,26 @@ def test_a_missing_package_is_named_and_nothing_is_written(tmp_path):
     assert run.returncode == 2
     assert "package.json" in run.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("prose", "sizes"),
+    [
+        ("It must be between 1 and 100, inclusive. It defaults to 50.", (50, 100)),
+        ("Valid range is 1-100.", ("", 100)),
+        ("The maximum value is 50.", ("", 50)),
+        ("It must be between 1 and 5,000.", ("", 1000)),
+        ("Without it, a page has a maximum of 10.", ("", 1000)),
+        ("The default is 2000.", ("", "")),
+    ],
+)
+def test_prose_lowers_the_maximum_of_a_shared_shape(prose, sizes):
+    assert runpy.run_path(SCRIPT)["aws_sizes"](prose, 1000) == sizes
+
+
+@pytest.mark.parametrize(("name", "columns"), [("paging_aws.tsv", slice(6, 8)), ("paging_github.tsv", slice(3, 5))])
+def test_no_default_size_is_above_its_maximum(name, columns):
+    lines = Path(DATA_FOLDER, name).read_text(encoding="utf-8").splitlines()[2:]
+    sizes = {line: [int(cell) for cell in line.split("\t")[columns] if cell] for line in lines}
+    assert sum(len(pair) == 2 for pair in sizes.values()) > 200
+    assert [line for line, pair in sizes.items() if pair != sorted(pair)] == []
