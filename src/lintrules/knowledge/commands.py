@@ -57,6 +57,7 @@ class Program(NamedTuple):
     elsewhere: bool = False
     needs_input: bool = False
     names_the_absent: bool = False
+    needs_input_with: str = ""
     takes_empty_with: str = ""
     one_line: bool = False
     interpreter: bool = False
@@ -119,7 +120,7 @@ class Programs:
             else:
                 remaining -= 1
                 facts = self._with_word(facts, word)
-        if facts.takes_empty_with and any(re.fullmatch(facts.takes_empty_with, word) for word in argv[1:]):
+        if facts.needs_input and _takes_empty(facts, " ".join(argv[1:])):
             facts = facts._replace(needs_input=False)
         if facts.checks_with and not set(facts.checks_with.split()).intersection(argv):
             return facts._replace(kind="change")
@@ -168,6 +169,11 @@ class Programs:
 
 
 _UNKNOWN = Program()
+
+
+def _takes_empty(facts: Program, arguments: str) -> bool:
+    is_excepted = bool(facts.takes_empty_with and re.search(facts.takes_empty_with, arguments))
+    return is_excepted or not re.search(facts.needs_input_with, arguments)
 
 
 def program_name(path: str) -> str:
