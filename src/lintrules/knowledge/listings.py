@@ -16,6 +16,8 @@ class Listing(NamedTuple):
     header: Sequence[str]
     always: bool
     repair: str
+    extra: str
+    bare: bool
 
 
 def listing_of(program: str, arguments: Sequence[str]) -> Listing | None:
@@ -25,7 +27,8 @@ def listing_of(program: str, arguments: Sequence[str]) -> Listing | None:
         named = re.match(row["command"], words) if program[:2] in row["command"] else None
         if named and re.search(row.get("when", ""), line) and not re.search(row.get("unless", "(?!)"), line):
             title = " ".join(word for word in named[0].split() if word == program or word in row["command"])
-            return Listing(title, row.get("header", ()), row.get("always", True), row["repair"])
+            header, extra = row.get("header", ()), row.get("extra", "a header")
+            return Listing(title, header, row.get("always", True), row["repair"], extra, row.get("bare", False))
     return None
 
 

@@ -37,9 +37,11 @@ def header(flow: Flow, tally: Tally) -> Fault | None:
     # `-gt 1` and `-ge 2` are how people say "any, besides the header".
     if not extra or (extra in limits and not _is_at_least(count)):
         return None
-    problem = f"{listing.title} prints a header, which is counted as {quantity(extra, 'items')}"
+    verb = "are" if " and " in listing.extra else "is"
+    problem = f"{listing.title} prints {listing.extra}, which {verb} counted as {quantity(extra, 'items')}"
+    repair = "put `tail -n +2` right after the command" if listing.bare and tally.sieves else listing.repair
     harm = harm_off_by(count, extra, least=0 if listing.always or tally.sieves else 1)
-    return miscount(count, problem, listing.repair, harm, strict=listing.always and extra + 1 in limits)
+    return miscount(count, problem, repair, harm, strict=listing.always and extra + 1 in limits)
 
 
 def _is_at_least(count: Value) -> bool:
