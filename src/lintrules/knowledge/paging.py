@@ -28,6 +28,10 @@ class Source(NamedTuple):
     size: int = 0
     """How many a page holds by default; 0, here and in `maximum`, if that is not known."""
     maximum: int = 0
+    maximum_signs: tuple[str, ...] = ()
+    """`maximum` holds only for a host that one of these gives away."""
+    site_maximum: int = 0
+    """What it is elsewhere, until the site's administrator changes it."""
     size_parameters: tuple[str, ...] = ()
     size_position: int | None = None
     position: str = ""
@@ -40,7 +44,7 @@ class Source(NamedTuple):
     """The page has the newest, but in the order that they came."""
     repair: str = ""
     count_repair: str = ""
-    """What to do for a plain count, if reading `total` is not enough."""
+    """What to do for a plain count, if there is no `total` or reading it is not enough."""
     signs: tuple[str, ...] = ()
     """One of these must be in the URL, the headers or their variables' names; for a call, in the file."""
     telltales: tuple[str, ...] = ()
@@ -74,6 +78,24 @@ class Source(NamedTuple):
     """A POST can read it."""
     beside: bool = False
     """It caps another part of a reply that some other row describes too."""
+
+
+class Ceiling(NamedTuple):
+    """A cap on a whole result, which no paging and no limit lifts. paging.toml describes the fields."""
+
+    size: int
+    of: str = "list"
+    given: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    repair: str = ""
+    count_repair: str = ""
+    few: bool = False
+
+
+def ceilings(source: Source, subject: str) -> Iterator[Ceiling]:
+    for row in table("paging")["ceilings"]:
+        if service(row["service"]).name == source.name and re.search(f"(?:{row['asked']})$", subject):
+            yield Ceiling(**{key: value for key, value in _fields(row).items() if key in Ceiling._fields})
 
 
 @cache
@@ -111,7 +133,7 @@ def sources_at(url: str, hints: str, knowledge: Knowledge) -> list[Source]:
         hints += " github"
     for source, globs in _url_sources():
         if _is_signed(source, hints) and any(_ends_with(glob, url) for glob in globs):
-            found.append(source)
+            found.append(_as_hosted(source, hints))
     return first_and_those_beside(found)
 
 
@@ -123,7 +145,7 @@ def _url_sources() -> list[tuple[Source, list[str]]]:
 def sources_called(name: str, file_text: str) -> list[Source]:
     called = [source for pattern, source in _call_patterns() if pattern.search(name)]
     hints = file_text.lower() if called else ""
-    return first_and_those_beside([source for source in called if _is_signed(source, hints)])
+    return first_and_those_beside([_as_hosted(source, hints) for source in called if _is_signed(source, hints)])
 
 
 @cache
@@ -237,10 +259,11 @@ def _source(row: Row) -> Source:
 
 
 def _amended(source: Source, row: Row) -> Source:
-    fields: dict[str, Any] = {
-        key.replace("-", "_"): tuple(value) if isinstance(value, list) else value for key, value in row.items()
-    }
-    return source._replace(**{key: value for key, value in fields.items() if key in Source._fields})
+    return source._replace(**{key: value for key, value in _fields(row).items() if key in Source._fields})
+
+
+def _fields(row: Row) -> dict[str, Any]:
+    return {key.replace("-", "_"): tuple(value) if isinstance(value, list) else value for key, value in row.items()}
 
 
 def _with_amendments(source: Source, way: str, name: str) -> Source:
@@ -256,6 +279,11 @@ def first_and_those_beside(sources: list[Source]) -> list[Source]:
 
 def _is_signed(source: Source, hints: str) -> bool:
     return not source.signs or any(sign in hints for sign in source.signs)
+
+
+def _as_hosted(source: Source, hints: str) -> Source:
+    is_fixed = not source.site_maximum or any(sign in hints for sign in source.maximum_signs)
+    return source._replace(site_maximum=0) if is_fixed else source._replace(maximum=source.site_maximum)
 
 
 def _ends_with(glob: str, url: str) -> bool:

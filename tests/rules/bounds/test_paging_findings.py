@@ -84,25 +84,89 @@ def test_the_advised_filter_joins_the_pages(tmp_path, code, pages):
     assert jq.first(re.search(r"jq '(.*) \| \.\.\.'", advice)[1], pages) == [1, 2, 3]
 
 
-def test_the_cap_on_github_s_own_count_is_only_help(tmp_path):
-    request = f"gh api '{RUNS}?status=failure'"
-    assert "2,500" in finding(tmp_path, f"{request} --jq '.workflow_runs | length'").help
-    assert not lint(tmp_path, {"a.sh": f"{request} --jq .total_count\n"}, strict=True, select=RULES)
+COUNT_RUNS = "--jq '.workflow_runs | length'"
+SEARCH = "curl -fsS https://api.github.com/search/issues?q=x"
+HAS = "--jq 'any(.x)'"
 
 
 @pytest.mark.parametrize(
-    ("before", "after"),
+    ("code", "said"),
     [
-        (f"gh api {RUNS} --jq '.workflow_runs | length'\n", f"gh api {RUNS} --jq '.total_count'\n"),
-        (
-            "aws iam list-users --query 'length(Users)' --output text\n",
-            "aws iam list-users --query 'length(Users)' --output json\n",
-        ),
-        (f"gh api {RUNS} --jq '.workflow_runs | map(select(.x)) | length'\n",) * 2,
+        (f"gh api '{RUNS}?status=failure' {COUNT_RUNS}", "total_count.* 2,500"),
+        (f'gh api "{RUNS}?$QUERY" {COUNT_RUNS}', "total_count.* 2,500"),
+        (f"gh api repos/a/b/actions/workflows/ci.yml/runs {COUNT_RUNS}", "total_count.* 2,500"),
+        (f"gh api {RUNS} {COUNT_RUNS}", "^read .total_count[^0-9]*$"),
+        ("jq '.workflow_runs | length' runs.json", "total_count.* 2,500"),
+        (f"gh api --paginate '{RUNS}?status=failure' {COUNT_RUNS}", "no paging, and read `total_count`.* 2,500"),
+        (f"gh api --paginate '{RUNS}?status=failure' --jq .total_count", "drop `--paginate`.* 2,500"),
+        (f"gh api --paginate '{RUNS}?created=x' --jq '.workflow_runs | any(.x)'", "join the pages.* 1,000, so fail"),
+        ("gh api --paginate search/issues?q=x --jq '.items | length'", "no paging.*total_count.*incomplete_results"),
+        (f"{SEARCH} | jq '.items | map(.comments) | add'", "Link header.* 1,000, so fail"),
+        ("gh pr list --search is:merged --json number --jq length", "`--limit 1000`.*fail if that many"),
+        ("gh run list --status failure --json number --jq length", "`--limit 1000`.*fail if that many"),
+        ("gh repo list acme --no-archived --json name --jq length", "`--limit 1000`.*fail if that many"),
+        ("gh pr list --json number --jq length", "above what you expect"),
+        ("gh search prs x --json number --jq length", "total_count"),
+        ("gh api repos/a/b/pulls/1/commits --jq length", "`commits` from the pull request"),
+        (f"gh api repos/a/b/pulls/1/commits {HAS}", "250, so fail"),
+        ("gh api repos/a/b/pulls/1/files --jq length", "^read `changed_files`"),
+        (f"gh api repos/a/b/pulls/1/files {HAS}", "3,000, so fail.*changed_files"),
+        ("gh pr view --json files --jq '.files | length'", "^ask for `changedFiles`"),
+        ("gh pr view --json commits --jq '.commits | length'", "--jq .commits"),
+        ("gh api users/a/events --jq length", "300, so fail"),
+        ("gh api repos/a/b/issues/1/events --jq length", "^[^0-9]*$"),
+        ("aws sqs list-queues --no-paginate --query 'length(QueueUrls)'", "--page-size"),
+        ("curl -fsS https://api.stripe.com/v1/customers/search?query=x | jq '.data | length'", "`next_page`.*`page`"),
+        ("curl -fsS https://api.stripe.com/v1/customers | jq '.data | length'", "starting_after"),
     ],
 )
-def test_mechanical_repairs(tmp_path, before, after):
-    assert fixed(tmp_path, {"a.sh": before}, unsafe=True, select=RULES) == {"a.sh": after}
+def test_the_help_leads_to_no_other_cap_unsaid(tmp_path, code, said):
+    (found,) = lint(tmp_path, {"a.sh": code + "\n"}, strict=True, select=RULES)
+    assert re.search(said, found.help), found.help
+    assert found.fix is None
+
+
+@pytest.mark.parametrize(
+    ("host", "said"),
+    [("a.atlassian.net", "100 issues at most, so"), ("jira.example", "1000 issues at most, unless the site allows")],
+)
+def test_jira_s_largest_page_is_a_fact_only_on_cloud(tmp_path, host, said):
+    request = f"curl -fsS 'https://{host}/rest/api/2/search?maxResults=5000'"
+    code = f"[ $({request} | jq '.issues | length') -lt 2000 ] || exit 1\n"
+    (found,) = lint(tmp_path, {"a.sh": code}, strict=True, select=RULES)
+    assert said in found.message
+
+
+USERS = "aws iam list-users --query"
+
+
+@pytest.mark.parametrize(
+    ("name", "before"),
+    [
+        ("a.sh", f"{USERS} 'length(Users)' --output text\n"),
+        ("a.sh", f"{USERS} \"Users[?Path=='/'] | length(@)\" --output='text' --profile a\n"),
+        ("Makefile", f"a:\n\techo $$({USERS} 'length(Users)' --output text)\n"),
+        ("package.json", f'{{"scripts": {{"a": "{USERS} \\"length(Users[])\\" --output \\"text\\""}}}}\n'),
+        ("a.py", f"import os\nos.system(\"{USERS} 'length(Users)' --output text\")\n"),
+    ],
+)
+def test_a_count_is_fixed_to_print_as_json(tmp_path, name, before):
+    assert fixed(tmp_path, {name: before}, unsafe=True, select=RULES) == {name: before.replace("text", "json")}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"{USERS} 'length(Users) > `0`' --output text",
+        f"{USERS} 'to_string(length(Users))' --output text",
+        f"{USERS} 'length(Users) || `0`' --output text",
+        f"{USERS} 'sum(Users[].Size)' --output text",
+        f"form=text\n{USERS} 'length(Users)' --output $form\naws sts get-caller-identity --output $form",
+        f"ask() {{ {USERS} \"$1\" --output text; }}\nask 'length(Users)'\nask 'Users[].Arn'",
+    ],
+)
+def test_no_fix_where_the_text_form_may_be_relied_on(tmp_path, code):
+    assert finding(tmp_path, code).fix is None
 
 
 CONFIGURATION = """
@@ -173,6 +237,14 @@ def test_rows_have_known_fields_and_a_source():
     for row in [*data["services"].values(), *data["sources"]]:
         assert {key.replace("-", "_") for key in row.keys() - ways} <= set(paging.Source._fields), row
         assert row.get("source") or data["services"][row["service"]]["source"]
+
+
+def test_ceilings_have_known_fields_and_a_source():
+    for row in table("paging")["ceilings"]:
+        fields = {key.replace("-", "_") for key in row}
+        assert (
+            {"service", "asked", "size", "source"} <= fields <= {"service", "asked", "source", *paging.Ceiling._fields}
+        )
 
 
 def test_a_mapping_built_in_many_branches_is_read_once(tmp_path):

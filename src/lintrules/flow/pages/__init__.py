@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lintrules.flow.pages.requests import Request
 
 HTTP_PROGRAMS = ("gh", "glab", "curl", "wget")
-PROGRAMS = (*HTTP_PROGRAMS, "aws", "kubectl")
+PROGRAMS = (*HTTP_PROGRAMS, "aws", "kubectl", "helm")
 
 
 def pages_in(flow: Flow) -> list[Page]:

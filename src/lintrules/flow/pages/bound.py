@@ -23,7 +23,7 @@ _MAX_DEPTH = 6
 
 def bound_roles(flow: Flow, page: Page) -> set[Role]:
     """The ways in which the reply's total or token is used."""
-    if _reads_headers(page):
+    if not page.is_whole and _reads_headers(page):
         return {Role.VERDICT}
     unpacked: tuple[str, ...] = ()
     found = follow([(bound, unpacked) for bound in _bounds(page)], _carry)
@@ -43,14 +43,16 @@ def _reads_headers(page: Page) -> bool:
 
 def _bounds(page: Page) -> Iterator[Value]:
     keys = {*page.source.bounds, *page.source.total.split(".")[-2:]} - {"", "value"}
+    if page.is_whole:  # What leads to the next page says nothing of a ceiling.
+        keys = {key for key in keys if "count" in key.lower()}
     for reply in page.replies:
         for value in downstream(reply, _stays_in_reply):
             for user in value.users:
-                if _names_bound(user, value, keys, only=page.source.saturates):
+                if _names_bound(user, value, keys, only=page.source.saturates or page.is_whole):
                     yield user if isinstance(user, Value) else cast(Call, user).result
                 elif isinstance(user, Value) and user.op is Op.RECORD and _spreads(user, value, page):
                     yield user
-                elif isinstance(user, Call) and value in user.arguments and _may_inspect(user, value):
+                elif isinstance(user, Call) and not page.is_whole and _may_inspect(user, value):
                     yield value
 
 
@@ -94,7 +96,8 @@ def _may_inspect(call: Call, value: Value) -> bool:
     """The whole reply is handed to code that is out of sight, such as Google's `list_next`."""
     wholes = map(plain, alternatives(plain(value)))
     is_reply = any(one.op is Op.CALL and isinstance(one.step, Call) and not one.step.understood for one in wholes)
-    return is_reply and not call.understood and re.search("next|check|trunc|pag", call.method) is not None
+    is_handed = is_reply and value in call.arguments and not call.understood
+    return is_handed and re.search("next|check|trunc|pag", call.method) is not None
 
 
 def _carry(used: Value, path: tuple[str, ...], made: Value) -> tuple[str, ...] | None:

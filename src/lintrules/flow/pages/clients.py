@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from lintrules.flow.commands import Command
 from lintrules.flow.graph import Call, Value
@@ -14,6 +15,7 @@ from lintrules.flow.values import plain, text_of, upstream
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Source
 from lintrules.knowledge.tables import Knowledge
+from lintrules.text import HOLE
 
 
 def command_pages(command: Command, knowledge: Knowledge) -> Iterator[Page]:
@@ -23,14 +25,27 @@ def command_pages(command: Command, knowledge: Knowledge) -> Iterator[Page]:
         yield from _aws_command(command)
         return
     subcommands = knowledge.index(paging.command_sources).get(command.program)
-    words = [word for word in command.argv[1:] if not word.startswith("-")] if subcommands else []
     fitting = [
-        source._replace(noun=source.noun or f"{(subcommand or ['result'])[0]}s")
+        (subcommand, source._replace(noun=source.noun or f"{(subcommand or ['result'])[0]}s"))
         for subcommand, source in subcommands or ()
-        if any(words[at : at + len(subcommand)] == subcommand for at in range(3))
+        if _starts_with(command.argv[1:], subcommand)
     ]
-    for source in paging.first_and_those_beside(fitting):
-        yield Page(source, command, [command.reply], _flags(command), command.program)
+    for source in paging.first_and_those_beside([source for _, source in fitting]):
+        page = Page(source, command, [command.reply], _flags(command), command.program)
+        page.subject = " ".join([command.program, *fitting[0][0]])
+        yield page
+
+
+def _starts_with(arguments: Sequence[str], subcommand: list[str]) -> bool:
+    """Only flags, their values and unknown words may come first: `helm repo list` is not `helm list`."""
+    pairs = [(before, word) for before, word in pairwise(["", *arguments]) if not word.startswith("-")]
+    words = [word for _, word in pairs]
+    for at, (before, word) in enumerate(pairs):
+        if words[at : at + len(subcommand)] == subcommand:
+            return True
+        if not before.startswith("-") and HOLE not in word:
+            return False
+    return not subcommand
 
 
 def _flags(command: Command) -> Parameters:
@@ -65,6 +80,7 @@ def _aws_command(command: Command) -> Iterator[Page]:
             maximum=0 if parameters.get("--max-items") else source.maximum,
         )
         page = Page(source, command, [command.reply], parameters, "aws")
+        page.subject = f"aws {argv[at - 1]} {argv[at]}"
         page.fetches_all = page.limit is None and parameters.get("--no-paginate") is None
         query = parameters.get("--query")
         page.query = read_query(query.text, source) if query else None
@@ -89,7 +105,9 @@ def client_pages(call: Call) -> Iterator[Page]:
             parameters.add_value("page", call.arguments[0])
         source = _named(source, call.method, parameters) if source.name == "AWS" else source
         noun = source.noun or next((key for key in source.lists if key.endswith("s")), "entries")
-        yield Page(source._replace(noun=noun), call, [call.result], parameters, "client")
+        page = Page(source._replace(noun=noun), call, [call.result], parameters, "client")
+        page.subject = call.name
+        yield page
     if not sources:
         yield from _unknown_client(call, parameters)
 

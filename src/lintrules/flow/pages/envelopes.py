@@ -36,6 +36,7 @@ def envelope_pages(flow: Flow, requested: list[Page]) -> Iterator[Page]:
             replies = [one for one in flow.values[reply.op] if _identity(one) == _identity(reply)]
             noun = source.noun or field.name.replace("_", " ")
             page = Page(source._replace(noun=noun, size=0, maximum=0), None, replies, Parameters(), "")
+            page.subject = field.name
             page.doubtful = bool(source.telltales) and _is_from_elsewhere(reply, requested)
             yield page
 

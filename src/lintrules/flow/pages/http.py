@@ -44,7 +44,7 @@ def _hinted_by_file(request: Request, knowledge: Knowledge) -> list[Source]:
 
 def _page(request: Request, source: Source) -> Page:
     page = Page(source, request.step, [request.reply], request.parameters, request.client)
-    page.address = request.address
+    page.address, page.subject = request.address, request.url
     page.fetches_all = isinstance(request.step, Command) and request.step.options.has("--paginate")
     return page
 
@@ -91,6 +91,7 @@ def graphql_pages(whole: Page, query: Parameter | None) -> Iterator[Page]:
         if connection.cursor:
             parameters.opaque = whole.parameters.opaque
         page = Page(source, whole.step, whole.replies, parameters, whole.client)
+        page.subject = f"graphql {connection.key}"
         page.address = query.values[0] if query and len(query.values) == 1 else None
         page.fetches_all = whole.fetches_all and connection.cursor == "$endCursor" and "pageInfo" in text
         yield page

@@ -42,6 +42,13 @@ def read_query(text: str, source: Source) -> Query | None:
     return Query(reducer, *index.span(1), filtered, ordered)
 
 
+def is_one_count(text: str) -> bool:
+    """The whole query is the length of a list of the reply, filtered or not."""
+    listed = r"\w+(?:\.\w+|\[(?:\*|\? *)?\])*"
+    outline = _without_conditions(text).strip()
+    return re.fullmatch(rf"length\({listed}\)|{listed} *\| *length\(@\)", outline) is not None
+
+
 def _without_conditions(text: str) -> str:
     """The same length, with literals and the insides of `[?..]` blanked."""
     characters = list(re.sub(r"'[^']*'|`[^`]*`", lambda literal: " " * len(literal[0]), text))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from copy import copy
 from functools import cached_property
 
 from lintrules.flow.graph import Effect, Loop, Op, Placed, Scope, Value
@@ -11,7 +12,7 @@ from lintrules.flow.pages.jmespath import Query
 from lintrules.flow.pages.parameters import Parameter, Parameters
 from lintrules.flow.values import upstream
 from lintrules.knowledge import paging
-from lintrules.knowledge.paging import Source
+from lintrules.knowledge.paging import Ceiling, Source
 from lintrules.text import HOLE
 
 LARGE_LIMIT = 100
@@ -31,6 +32,11 @@ class Page:
     """Nothing but the usual name of its list says that the API is paged."""
     doubtful = False
     """There is reason to think that one page is all there is, or that the request pages after all."""
+
+    subject = ""
+    """What is asked for, as the rows of ceilings name it."""
+    is_whole = False
+    """It stands for all the pages together, which a ceiling cuts short."""
 
     def __init__(
         self, source: Source, step: Effect | None, replies: list[Value], parameters: Parameters, client: str
@@ -52,7 +58,30 @@ class Page:
         if self.limit is None:
             return source.size or source.maximum or None
         asked = self.limit.number
-        return asked and min(asked, source.maximum or asked)
+        return asked and min(asked, source.maximum or asked, self.ceiling.size if self.ceiling else asked)
+
+    @cached_property
+    def ceiling(self) -> Ceiling | None:
+        """The most that all the pages together hold."""
+        return self._ceiling("list", may_be_given=False)
+
+    def possible_ceiling(self, of: str) -> Ceiling | None:
+        """For advice: parameters that cannot be read may be those that bring a ceiling."""
+        return self._ceiling(of, may_be_given=bool(self.parameters.opaque))
+
+    def _ceiling(self, of: str, *, may_be_given: bool) -> Ceiling | None:
+        has = self.parameters.all
+        rows = (row for row in paging.ceilings(self.source, self.subject) if row.of == of and not has(row.unless))
+        return next((row for row in rows if not row.given or may_be_given or has(row.given)), None)
+
+    def whole(self) -> Page | None:
+        """Every page that the code fetches, seen as one reply that stops at the ceiling."""
+        if self.ceiling is None:
+            return None
+        whole = copy(self)
+        whole.is_whole = True
+        whole.source = self.source._replace(size=self.ceiling.size, maximum=0, size_parameters=(), few=self.ceiling.few)
+        return whole
 
     @property
     def url(self) -> str:

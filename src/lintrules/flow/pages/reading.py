@@ -10,7 +10,7 @@ from lintrules.flow.commands import Command
 from lintrules.flow.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed, Step, Value
 from lintrules.flow.pages.loops import Sweep
 from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.trail import Form, Trail, advance, follow, keeps_all, path_of
+from lintrules.flow.pages.trail import ELEMENT, Form, Trail, advance, follow, keeps_all, path_of
 from lintrules.flow.uses import Role, role_of
 from lintrules.flow.values import integer_of
 from lintrules.knowledge import paging
@@ -52,6 +52,8 @@ def starts(page: Page) -> Reached:
         return [(reply, Trail((), Form.NUMBER if query.reducer else form, search=search, sort=sort))]
     trails = [Trail(path_of(key), form, guessed=page.is_unknown_api) for key in source.lists]
     trails += [Trail(path_of(key), Form.NUMBER) for key in source.counts]
+    if page.is_whole and isinstance(page.step, Command) and page.step.options.has("--slurp"):
+        trails = [trail._replace(path=(ELEMENT, *trail.path)) for trail in trails]
     return [(reply, trail) for reply in page.replies for trail in ([Trail((), form)] if prints_text(page) else trails)]
 
 

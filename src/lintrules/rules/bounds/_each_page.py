@@ -11,12 +11,20 @@ from lintrules.flow.commands import Command
 from lintrules.flow.graph import Op
 from lintrules.flow.pages import witness
 from lintrules.flow.pages.growth import is_likely_short
+from lintrules.flow.pages.jmespath import is_one_count
 from lintrules.flow.pages.page import Page
 from lintrules.flow.pages.pieces import Piece, Split, is_merged, pieces, uses_apart
 from lintrules.flow.pages.reading import prints_text
 from lintrules.flow.pages.trail import Trail
 from lintrules.flow.uses import Use
-from lintrules.rules.bounds._marks import joining_advice, joining_filter, resting
+from lintrules.rules.bounds._marks import resting
+from lintrules.rules.bounds._paging_repairs import (
+    count_repair,
+    joining_advice,
+    joining_filter,
+    with_ceiling,
+    with_ceiling_of_total,
+)
 from lintrules.rules.rule import Fault, Mark
 from lintrules.text import Span
 
@@ -72,7 +80,7 @@ def _fault(page: Page, command: Command, piece: Piece, span: Span, use: Use) -> 
         help=_repair(page, piece),
         related=(Mark(fetch, "the pages are not joined"), *resting(use.step, use.role, [span, fetch])),
         strict=is_unique or not _may_have_more_pages(page),
-        fix=_print_json(command) if page.client == "aws" and piece.name in ("count", "sum") else None,
+        fix=_print_json(page, command) if page.client == "aws" else None,
         subject=command.span.through(span) if command.pipeline or command.span.overlaps(span) else span,
         witness=shown if _is_shown_truly(page, command, piece) else None,
     )
@@ -86,13 +94,15 @@ def _may_have_more_pages(page: Page) -> bool:
     return page.client != "aws" or bool(source.grows or source.size or source.filters_late)
 
 
-def _print_json(command: Command) -> Fix | None:
-    """A number reads the same as JSON and as text."""
-    output, query = command.options.get("--output"), command.options.get("--query")
-    if output is None or query is None or query.text.lstrip().startswith(("[", "{")):
+def _print_json(page: Page, command: Command) -> Fix | None:
+    """A count reads the same as JSON and as text. Both flags must be this command's own, and shared with no other."""
+    outputs, queries = command.options.all("--output"), command.options.all("--query")
+    if len(outputs) != 1 or len(queries) != 1 or page.ceiling or not is_one_count(queries[0].text):
         return None
-    span = output.embedded().text.span()
-    return Fix("use --output json", (Edit(Location.of(span), "json"),), safe=False) if span.source == "text" else None
+    output, query = (argument.embedded().text.span() for argument in (*outputs, *queries))
+    if output.source != "text" or not (output.overlaps(command.span) and query.overlaps(command.span)):
+        return None
+    return Fix("use --output json", (Edit(Location.of(output), "json"),), safe=False)
 
 
 def _drops_null(use: Use) -> bool:
@@ -105,10 +115,17 @@ def _is_shown_truly(page: Page, command: Command, piece: Piece) -> bool:
 
 
 def _repair(page: Page, piece: Piece) -> str:
+    if piece.name == "total":
+        return with_ceiling_of_total(page, "drop `--paginate`: the first page already has the total")
+    is_count = piece.name in ("length", "count", "pages") and piece.trail.search is None
+    if is_count and page.possible_ceiling("list") and (advice := count_repair(page, in_jq=False)):
+        return advice
+    return with_ceiling(page, _join(page, piece))
+
+
+def _join(page: Page, piece: Piece) -> str:
     if page.client == "aws":
         return "use `--output json`, which merges the pages before `--query` runs; add `| jq -r .` for bare text"
-    if piece.name == "total":
-        return "drop `--paginate`: the first page already has the total"
     if piece.result.language == "python":
         return "add up the lengths of the pages"
     if piece.split is not Split.INPUTS:

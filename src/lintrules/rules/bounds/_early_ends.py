@@ -14,7 +14,8 @@ from lintrules.flow.pages.page import Page
 from lintrules.flow.pages.pagers import Pager
 from lintrules.flow.values import upstream
 from lintrules.knowledge import paging
-from lintrules.rules.bounds._marks import capacity, first_line, request_span
+from lintrules.rules.bounds._marks import at_most, capacity, first_line, request_span
+from lintrules.rules.bounds._paging_repairs import with_ceiling
 from lintrules.rules.rule import Fault, Mark
 
 _AMPLE_FOR_ONE_CHANGE = 500
@@ -30,6 +31,7 @@ def plainest_fault(flow: Flow, page: Page, loop: Loop) -> Fault | None:
     fault = min(chain(_short_pages(pager), _errors(pager), _budgets(pager)), key=lambda one: one.strict, default=None)
     if fault and (supports_tests(loop) or is_never_run(flow, loop) or is_best_effort(flow, loop)):
         fault = fault._replace(strict=True)
+    fault = fault and fault._replace(help=with_ceiling(page, fault.help))
     request = fault and request_span(flow, page)
     return fault._replace(related=(Mark(request, capacity(page)),)) if fault and request else fault
 
@@ -46,12 +48,13 @@ def _is_a_walk(page: Page, loop: Loop) -> bool:
 def _short_pages(pager: Pager) -> Iterator[Fault]:
     page, source = pager.page, pager.page.source
     cap = page.cap if source.maximum or page.limit is None else None
+    sends = f"{source.name} sends {cap} {source.noun} a page {at_most(page)}"
     tests = list(pager.short_page_tests())
     for test in tests:
         if cap and test.needs and test.needs > cap:
             yield Fault(
                 Mark(test.test.span, "every page is shorter than this"),
-                f"{source.name} sends {cap} {source.noun} a page at most, so the first page is taken for the last",
+                f"{sends}, so the first page is taken for the last",
                 f"compare with the {cap} that a page can hold, or go on until a page is empty",
             )
     for test in pager.thinned_page_tests():
@@ -65,7 +68,7 @@ def _short_pages(pager: Pager) -> Iterator[Fault]:
     if cap and stride and stride[1] > cap:
         yield Fault(
             Mark(stride[0].span, f"this moves on by {stride[1]}"),
-            f"{source.name} sends {cap} {source.noun} a page at most, so the rest of every {stride[1]} are skipped",
+            f"{sends}, so the rest of every {stride[1]} are skipped",
             "move on by the number of entries that came back",
         )
     early = tests[0].test if tests else pager.empty_page_test() if page.filters_late or source.empty_pages else None

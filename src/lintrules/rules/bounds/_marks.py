@@ -55,7 +55,12 @@ def _naming(page: Page) -> str:
 
 
 def capacity(page: Page) -> str:
-    return f"{page.cap} {page.source.noun} at most" if page.cap else f"one page of {page.source.noun}"
+    return f"{page.cap} {page.source.noun} {at_most(page)}" if page.cap else f"one page of {page.source.noun}"
+
+
+def at_most(page: Page) -> str:
+    is_a_setting = page.cap == page.source.site_maximum
+    return "at most, unless the site allows more" if is_a_setting else "at most"
 
 
 def first_line(span: Span) -> Span:
@@ -66,18 +71,3 @@ def resting(step: Step, role: Role, beside: list[Span]) -> tuple[Mark, ...]:
     """Nothing if the other marks already cover the place."""
     span = first_line(step.span) if isinstance(step, Branch) else step.span
     return () if any(span.overlaps(other) for other in beside) else (Mark(span, _RESTS[role]),)
-
-
-def joining_filter(page: Page) -> str:
-    """The jq that makes one list of an array of pages."""
-    listed = page.source.lists[0]
-    if page.is_graphql:
-        return f"[.[].data. ... {listed.removeprefix('**')}[]]"
-    return f"[.[].{listed}[]]" if listed and not page.is_unknown_api else "add"
-
-
-def joining_advice(page: Page) -> str:
-    """`--paginate` alone would run the filter once for each page."""
-    if page.client == "glab":
-        return f"use `--paginate`, and join the pages first: `| jq -s '{joining_filter(page)} | ...'`"
-    return f"use `--paginate --slurp` with no `--jq`, and join the pages first: `| jq '{joining_filter(page)} | ...'`"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lintrules.flow.pages.page import Page
 from lintrules.flow.pages.reading import Claim, Kind
 from lintrules.flow.pages.trust import Trust
-from lintrules.rules.bounds._marks import joining_advice
+from lintrules.rules.bounds._marks import at_most
 
 _MESSAGES = {
     Kind.COUNT: "one page of {} is counted as if it were all of them",
@@ -30,41 +30,21 @@ def message(page: Page, trust: Trust) -> str:
     claim, noun = trust.claim, page.source.noun
     if page.source.saturates:
         return f"this total stops counting at {page.cap:,}, and the flag that says so is dropped"
+    if page.ceiling is not None and page.cap == page.ceiling.size and (page.is_whole or page.limit is not None):
+        outcome = f"can never reach {trust.unreachable.needs}" if trust.unreachable else "leaves out any beyond"
+        return f"however many are asked for, only {page.cap:,} {noun} come, so this {outcome}"
     if trust.unreachable is not None and page.cap:
-        return f"one page holds {page.cap} {noun} at most, so its count can never reach {trust.unreachable.needs}"
+        needs = trust.unreachable.needs
+        return f"one page holds {page.cap} {noun} {at_most(page)}, so its count can never reach {needs}"
     reducer = claim.result.name if claim.result is not None and claim.kind is Kind.REDUCE else ""
     return _OF_REDUCER.get(reducer, _MESSAGES[claim.kind]).format(noun)
 
 
 def dropped(page: Page, claim: Claim) -> str:
     source = page.source
+    if page.is_whole:
+        return "this sees only those"
     if claim.result is None or claim.trail.search or claim.kind is not Kind.COUNT:
         return "this sees only that page"
     bound = source.total or ("" if page.is_unknown_api else next(iter(source.bounds), ""))
     return f"{bound} is dropped here" if bound and page.client != "aws" else "this sees only that page"
-
-
-def repair(page: Page, claim: Claim) -> str:
-    source = page.source
-    if claim.kind is Kind.COUNT and claim.trail.search is None and source.total:
-        return source.count_repair or _read_total(page, claim)
-    if page.client == "aws":
-        return "drop `--no-paginate` and the size flag, and use `--output json`: the CLI then merges every page"
-    if page.client in ("gh", "glab") and page.is_graphql:
-        cursor = "take `$endCursor`, pass it as `after` and ask for `pageInfo { hasNextPage endCursor }`"
-        return f"{cursor}; then {joining_advice(page)}"
-    if page.client in ("gh", "glab") and page.address is not None and source.size_parameters:
-        return joining_advice(page)
-    if page.step is None and source.total:
-        return f"fail when `{source.total}` is more than the number of {source.noun} in hand, or fetch every page"
-    return source.repair
-
-
-def _read_total(page: Page, claim: Claim) -> str:
-    total, listed = page.source.total, page.source.lists[0]
-    if claim.place.language == "jq":
-        advice = f'read .{total}, or print both: "\\(.{listed} | length) of \\(.{total})"'
-    else:
-        advice = f"read `{total}`, or report both numbers"
-    stops = listed == "workflow_runs" and page.parameters.get("status", "event", "branch", "actor")
-    return advice + (" (with this filter, GitHub's own count stops at 2,500)" if stops else "")

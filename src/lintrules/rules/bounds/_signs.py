@@ -1,6 +1,6 @@
 """What a Python file must hold for it to fetch a page."""
 
-COMMANDS = (r"""["'](?:gh|glab|aws|curl|wget|kubectl)[ "']""", r"""[;|&(] ?(?:gh|glab|aws|curl|wget) """)
+COMMANDS = (r"""["'](?:gh|glab|aws|curl|wget|kubectl|helm)[ "']""", r"""[;|&(] ?(?:gh|glab|aws|curl|wget) """)
 REQUESTS = (
     r"import requests",
     r"from requests",

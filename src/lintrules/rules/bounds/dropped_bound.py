@@ -9,6 +9,10 @@ that can end in "none"), acted on element by element, or returned or published a
 is more (`total_count`, a next token, a page that came back full) affects the result. It also speaks when a total that
 stops counting, such as Elasticsearch's at 10,000, is read without the flag that says so.
 
+Some lists stop at a ceiling however they are paged: a GitHub search at 1,000, a pull request's commits at 250. A count
+or a search of all their pages is reported too. That is default for a count that is stated as the total of a search or
+of workflow runs, and for a threshold above the ceiling; the rest is strict.
+
 It is silent when:
 
 - the total or token is checked or reported, or the count is compared with the limit;
@@ -72,6 +76,7 @@ print("Contributors:", len(response.json()))
 #!/usr/bin/env bash
 set -euo pipefail
 failed=$(gh api "repos/acme/widgets/actions/runs?status=failure" --jq '.total_count')
+if [ "$failed" -ge 2500 ]; then failed="at least $failed"; fi # GitHub stops counting there.
 echo "Failed runs: $failed"
 ```
 
@@ -109,14 +114,25 @@ PYTHON_SIGNS = (*_signs.COMMANDS, *_signs.REQUESTS, *_signs.CLIENTS)
 def match(flow: Flow) -> Iterator[Fault]:
     blamed: dict[Placed, Page] = {}
     pages = pages_in(flow)
-    for page in pages:
-        gets_the_rest = page.fetches_all or page.pager or (page.is_turned_by_hand and not page.is_one_more(pages))
-        if not gets_the_rest and not page.is_narrowed:
+    for page in (_taken(page, pages) for page in pages if not page.is_narrowed):
+        if page is not None:
             from lintrules.rules.bounds._one_page import fault, misplaced_trust
 
             trust = misplaced_trust(flow, page)
             if trust and not _is_blamed(page, blamed.setdefault(trust.claim.place, page)):
                 yield fault(flow, page, trust)
+
+
+def _taken(page: Page, pages: list[Page]) -> Page | None:
+    """The part of the list that the code gets, if that may not be all of it."""
+    if not page.fetches_all and not page.pager:
+        return None if page.is_turned_by_hand and not page.is_one_more(pages) else page
+    whole = page.whole()
+    if whole is not None and page.fetches_all:
+        from lintrules.rules.bounds._each_page import faults
+
+        return None if any(faults(page)) else whole  # per-page-reducer's help covers the ceiling.
+    return whole
 
 
 def _is_blamed(page: Page, first: Page) -> bool:

@@ -15,6 +15,8 @@ It is silent when the filter yields one result for each element, when the pages'
 afterwards, and when gh itself merges bare arrays on their way into jq, which it has done since 2.31. Bare results in a
 file that the code names again are taken to be added up there.
 
+`--fix --unsafe-fixes` writes `--output json` where an AWS query is one `length`, which reads the same in both forms.
+
 `--strict` adds lists that seldom have a second page, and a search for one element that prints nothing for other pages.
 An AWS list shows by default only if it piles up with use (objects, images, events), or is asked for whole and has a
 known page size.
