@@ -31,7 +31,7 @@ def message(page: Page, trust: Trust) -> str:
     if page.source.saturates:
         return f"this total stops counting at {page.cap:,}, and the flag that says so is dropped"
     if page.ceiling is not None and page.cap == page.ceiling.size and (page.is_whole or page.limit is not None):
-        outcome = f"can never reach {trust.unreachable.needs}" if trust.unreachable else "leaves out any beyond"
+        outcome = f"can never reach {trust.unreachable.needs}" if trust.unreachable else "misses the rest"
         return f"however many are asked for, only {page.cap:,} {noun} come, so this {outcome}"
     if trust.unreachable is not None and page.cap:
         needs = trust.unreachable.needs
