@@ -41,7 +41,7 @@ def test_other_files_are_seen_as_they_are_now_and_named_as_dependencies(workspac
 
 def test_excluded_and_foreign_files_give_nothing(workspace, lint):
     workspace.write({"honestlint.toml": 'exclude = ["vendor"]'})
-    assert [lint("vendor/a.sh", FAULTY), lint("a.txt", FAULTY), lint("a.yml", "a: 1\n")] == [None] * 3
+    assert [lint("vendor/a.sh", FAULTY), lint("a.txt", "npm ci | tail\n"), lint("a.yml", "a: 1\n")] == [None] * 3
 
 
 def test_an_interrupted_lint_is_unchecked_and_the_next_one_works(linter, lint):

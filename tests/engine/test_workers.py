@@ -128,8 +128,8 @@ def test_the_cache_the_workers_and_the_prefilter_change_no_finding(workspace, mo
     ] == [(each.rule, *each.location[:2], each.message) for each in plain]
 
 
-def test_vendored_python_is_parsed_only_when_its_findings_would_show(workspace):
-    workspace.write({"vendor/tool.py": "import subprocess\nsubprocess.run((\n"})
+def test_vendored_python_that_does_not_parse_fails_only_a_strict_run(workspace):
+    workspace.write({"vendor/tool.py": "import subprocess\nsubprocess.run((\n", "vendor/vendor.txt": "tool==1.0\n"})
     assert workspace.report()["status"] == 0
     assert workspace.report("--strict")["status"] == 3
 

@@ -96,6 +96,7 @@ def _declare(parser: Parser) -> list[argparse.Action]:
         output.add_argument("--format", help=f"{', '.join(FORMATS)} (default: text)"),
         output.add_argument("--output", metavar="FILE", help="write the report to a file"),
         output.add_argument("--statistics", action="store_true", help="add the number of findings of each rule"),
+        output.add_argument("--show-files", action="store_true", help="list what became of each file, and why"),
         adoption.add_argument("--baseline", metavar="FILE", help="report only findings that this file does not hold"),
         adoption.add_argument("--write-baseline", metavar="FILE", help="record today's findings in this file"),
         adoption.add_argument("--allow-unchecked", action="store_true", help="exit 0 where it would exit 3"),

@@ -16,7 +16,7 @@ from lintrules.engine.reading import Unreadable, read_bytes
 from lintrules.engine.report import Report
 from lintrules.project import MAX_FILE_BYTES
 from lintrules.reporters import render
-from lintrules.reporters.summary import counted, statistics, summary_line
+from lintrules.reporters.summary import counted, file_list, statistics, summary_line
 from lintrules.reporters.terminal import printable
 
 
@@ -36,7 +36,7 @@ def main(argv: list[str]) -> int:
         from lintrules.engine.command import lint_command
 
         report, patch = lint_command(options.command, os.curdir, overrides, options.allow_unchecked), None
-    _deliver(report, patch, options)
+    _deliver(report if options.show_files else report._replace(listing=None), patch, options)
     return report.exit_code
 
 
@@ -97,6 +97,10 @@ def _deliver(report: Report, patch: str | None, options: Namespace) -> None:
     text = render(name, report, wants_colour() and not options.output) if patch is None else patch
     # Beside a report that a program reads, what is meant for people goes to standard error.
     for_people = name in ("text", "concise") and patch is None and not options.output
+    if options.show_files and for_people:
+        text = f"{file_list(report)}\n{text}" if report.listing else text
+    elif options.show_files and name != "json":
+        print(file_list(report), end="", file=sys.stderr)
     if options.output:
         from lintrules.engine.writing import write_atomically
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from lintrules.engine.config import Config
 from lintrules.engine.fingerprint import placed
 from lintrules.engine.jobs import Job, Result
+from lintrules.engine.listing import in_order, rows_of
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
-from lintrules.findings import Finding
+from lintrules.findings import Finding, Location
 
 if TYPE_CHECKING:
     from lintrules.engine.baseline import Baseline
@@ -26,6 +27,18 @@ class Checked(NamedTuple):
     def new_findings(self) -> list[Finding]:
         """Those that the baseline does not hold."""
         return [each for each in self.result.findings if not (self.baseline and self.baseline.holds(each, self.result))]
+
+    @property
+    def strict_hidden(self) -> int:
+        """Without those that the baseline holds, which `--strict` would not show either."""
+        baseline, result = self.baseline, self.result
+        if baseline is None:
+            return result.strict_hidden
+        blank = Finding("", Location(self.job.path, 1, 1, 1, 1), "", "", True, "")
+        return sum(
+            not any(baseline.holds(blank._replace(fingerprint=each), result) for each in (name, *aliases))
+            for name, aliases in result.held_back.items()
+        )
 
     @property
     def may_go_unchecked(self) -> bool:
@@ -48,9 +61,12 @@ def assemble(files: Sequence[Checked], allow_unchecked: bool = False) -> Report:
             for file in files
             for entry in file.result.unchecked
         ],
-        files_found=len(files),
+        files_found=sum(file.result.ours for file in files),
         ignored=sum(file.result.ignored for file in files),
         baselined=sum(len(file.result.findings) for file in files) - len(findings),
-        out_of_scope=sum(len(file.result.not_read) for file in files),
+        not_read=[entry for file in files for entry in file.result.not_read],
+        out_of_scope=sum(file.result.out_of_scope for file in files),
+        strict_hidden=sum(file.strict_hidden for file in files),
+        listing=in_order(row for file in files for row in rows_of(file.job, file.result)),
         sources={file.job.path: file.job.content for file in files if file.job.content is not None},
     )

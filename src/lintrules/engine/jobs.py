@@ -18,6 +18,8 @@ class Settings(NamedTuple):
     strict: bool = False
     additions: str = ""
     prefilter: bool = True
+    provenance: str = ""
+    """Why the whole root is vendored, as the repository around a submodule may say."""
 
 
 class Job(NamedTuple):
@@ -40,6 +42,12 @@ class Result(NamedTuple):
     not_read: tuple[NotRead, ...] = ()
     strict_hidden: int = 0
     """How many more findings `--strict` would show."""
+    held_back: Mapping[str, list[str]] = {}
+    """The fingerprints of those, each with its aliases, so that the ones in a baseline can be left out."""
+    out_of_scope: int = 0
+    """How many of `not_read` are steps in other languages."""
+    provenance: str = ""
+    """Why the file counts as vendored or generated. It is only looked into where that changes the result."""
     aliases: Mapping[str, tuple[str, ...]] = {}
     """For a finding's fingerprint, the fingerprints that the rules in its `also` would have given it."""
     answers: Mapping[Question, str] = {}
@@ -48,6 +56,10 @@ class Result(NamedTuple):
     """False for a file that proved to be of no kind that is read, as most YAML does."""
     content_digest: str | None = None
     """None if another run might give another result, as after a crash or a timeout."""
+
+    @classmethod
+    def unread(cls, path: str, reason: str) -> Result:
+        return cls(not_read=(NotRead(path, None, reason),), ours=False)
 
     @classmethod
     def failed(cls, path: str, reason: str) -> Result:

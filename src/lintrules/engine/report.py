@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from lintrules.findings import Finding, Unchecked
+from lintrules.engine.listing import Listed
+from lintrules.findings import Finding, NotRead, Unchecked
 
 
 class Exit(IntEnum):
@@ -34,10 +35,15 @@ class Report(NamedTuple):
     files_found: int = 0
     ignored: int = 0
     baselined: int = 0
+    not_read: Sequence[NotRead] = ()
     out_of_scope: int = 0
-    """Steps in PowerShell and other foreign languages."""
+    """How many of `not_read` are steps in PowerShell and other foreign languages."""
+    strict_hidden: int = 0
+    """How many more findings `--strict` would show."""
+    listing: Sequence[Listed] | None = None
+    """What became of each file, if that was asked for."""
     skipped: int = 0
-    """Files that were named, but are excluded or of a kind that is not read."""
+    """Files that were named, but are excluded or hold no code."""
     unchanged: int = 0
     """Files that `--changed-since` left out."""
     fixed: int = 0

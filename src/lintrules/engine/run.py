@@ -12,10 +12,14 @@ from lintrules.engine.assembly import Checked, assemble
 from lintrules.engine.baseline import Baseline
 from lintrules.engine.cache import Cache
 from lintrules.engine.config import Configs, Overrides
-from lintrules.engine.discovery import Discovery, Target
-from lintrules.engine.jobs import Result
+from lintrules.engine.discovery import Discovery, Target, loose_text
+from lintrules.engine.jobs import Job, Result
+from lintrules.engine.listing import Listed, in_order
 from lintrules.engine.report import Report
-from lintrules.engine.walk import is_within, repository_above
+from lintrules.engine.walk import is_within, list_files, repository_above
+from lintrules.hosts.unread import why_not_read
+from lintrules.project import Project, Tree
+from lintrules.text import SourceFile
 
 Progress = Callable[[int, int], None]
 
@@ -55,11 +59,13 @@ class Run:
             changes = Changes(request.changed_since, {repository_above(root) or root for root in roots})
         results = check_targets(targets, Cache() if request.use_cache else None, progress)
         self._found = [
-            Checked(target.job, target.config, results[target.job.path], baseline)
+            Checked(target.job, target.config, result, baseline)
             for target, baseline in zip(targets, baselines, strict=True)
-            if results[target.job.path].ours
-        ]
-        self.files = [file for file in self._found if changes is None or changes.affect(file.job, file.result)]
+            if (result := results[target.job.path]).ours or result.not_read
+        ] + discovery.unread
+        affected = [file for file in self._found if changes is None or changes.affect(file.job, file.result)]
+        self.files = [file for file in affected if file.result.ours]
+        self._unread = [file for file in affected if not file.result.ours]
 
     def write_baseline(self) -> Baseline:
         assert self._given_baseline is not None
@@ -73,13 +79,26 @@ class Run:
             if baseline:
                 checked = [(file.job, file.result) for file in self.files if file.baseline is baseline]
                 stale += baseline.stale(checked, self._looked_for)
-        empty = bool(self._discovery.folders) and not self._found
+        read = sum(file.result.ours for file in self._found)
+        empty = bool(self._discovery.folders) and not read
         named = self._discovery.named_files
-        return assemble(self.files, self._request.allow_unchecked)._replace(
+        skipped = named.keys() - {os.path.realpath(file.job.path) for file in self._found} if named else set()
+        report = assemble([*self.files, *self._unread], self._request.allow_unchecked)
+        return report._replace(
             stale=stale,
-            skipped=len(named - {os.path.realpath(file.job.path) for file in self._found}) if named else 0,
-            unchanged=len(self._found) - len(self.files),
+            skipped=len(skipped),
+            unchanged=read - len(self.files),
             nothing_to_check=empty and not self._request.allow_unchecked,
+            listing=self._with_the_rest(report.listing or (), [named[path] for path in skipped]),
+        )
+
+    def _with_the_rest(self, rows: Sequence[Listed], skipped: Sequence[str]) -> list[Listed]:
+        """Adds a row for each file or folder that was left out."""
+        reasons = dict.fromkeys(skipped, "it holds no code of a known kind") | self._discovery.excluded
+        reasons |= {file.job.path: "the change cannot have affected it" for file in self._found}
+        listed = {row.path for row in rows}
+        return in_order(
+            [*rows, *(Listed(path, "excluded", why) for path, why in reasons.items() if path not in listed)]
         )
 
     def _looked_for(self, path: str) -> bool:
@@ -107,10 +126,26 @@ def check_targets(targets: Sequence[Target], cache: Cache | None, progress: Prog
 
         with closing(check_all(jobs)) as finished:
             for job, result in finished:
-                results[job.path] = result
+                results[job.path] = _settled(job, result)
                 progress(len(results), len(targets))
                 if cache:
                     cache.put(job, result)
     if cache:
         cache.save()
     return results
+
+
+def _settled(job: Job, result: Result) -> Result:
+    """A result that no check gave, because the file was too large or too slow, still has to say what the file is."""
+    if result.content_digest is not None or result.findings:
+        return result
+    text = loose_text(job.path) if job.content is None else job.content
+    if not result.ours:
+        reason = why_not_read(job.path, b"", lambda: text)
+        return Result.unread(job.path, reason) if reason else result
+    if result.unchecked and not job.settings.strict:
+        from lintrules.engine.check import provenance_of
+
+        if origin := provenance_of(job, SourceFile(job.path, text), Project(Tree(job.root, list_files))):
+            return Result.unread(job.path, f"{result.unchecked[0].reason}; {origin}")
+    return result

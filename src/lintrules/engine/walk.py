@@ -7,20 +7,38 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lintrules.engine.globs import Globs
+from lintrules.engine.tracked import Tracked
 
-NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+NEVER_ENTERED = frozenset({".git", ".hg", ".svn"})
+_INSTALLED = frozenset({"node_modules", "__pycache__"})
+_IN_A_VIRTUAL_ENVIRONMENT = frozenset({"bin", "etc", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"})
+
+IGNORED = "git ignores it, and does not track it"
+INSTALLED = "a tool installed it, and git does not track it"
+PRUNED = "`exclude` matches it"
 
 
 class Folder(NamedTuple):
-    """`ignore_files` are in order of precedence. `files` has links and special files too, and ignored ones."""
+    """`files` has links and special files too. `left_out` holds files and folders, each with the reason."""
 
     path: str
     root: str
-    ignore_files: tuple[Globs, ...]
+    tracked: Tracked
     files: list[os.DirEntry[str]]
+    left_out: list[tuple[os.DirEntry[str], str]]
     error: OSError | None = None
 
-    def ignores(self, path: str, is_folder: bool = False) -> bool:
+
+class _Place(NamedTuple):
+    """`ignore_files` are in order of precedence. `tracked_only` says why nothing else counts here, if that is so."""
+
+    path: str
+    root: str
+    tracked: Tracked
+    ignore_files: tuple[Globs, ...] = ()
+    tracked_only: str | None = None
+
+    def ignores(self, path: str, is_folder: bool) -> bool:
         for globs in self.ignore_files:
             verdict = globs.verdict(path, is_folder)
             if verdict is not None:
@@ -56,43 +74,53 @@ def steps_down(root: str, path: str) -> list[str]:
     return steps[::-1]
 
 
-def walk(start: str, root: str, prune: Callable[[str, str], bool] | None = None) -> Iterator[Folder]:
-    """`start` and the folders below it, but not through links, nor those for which `prune(folder, root)` holds."""
+def walk(start: str, root: str, prune: Callable[[str, str, bool], bool] | None = None) -> Iterator[Folder]:
+    """`start` and the folders below it, but not through links. `prune(path, root, is_folder)` leaves a path out."""
     inherited: tuple[Globs, ...] = ()
     for step in steps_down(root, start):
         inherited = _ignore_files(os.path.dirname(step), root, inherited)
-    pending = [(start, root, inherited)]
+    pending = [_Place(start, root, Tracked(root), inherited)]
     while pending:
-        path, root, inherited = pending.pop()
+        place = pending.pop()
         try:
-            with os.scandir(path) as scan:
+            with os.scandir(place.path) as scan:
                 entries = {entry.name: entry for entry in scan}
         except OSError as error:
-            yield Folder(path, root, inherited, [], error)
-            continue
-        if "pyvenv.cfg" in entries and path != start:
+            yield Folder(place.path, place.root, place.tracked, [], [], error)
             continue
         if ".git" in entries:
-            root, inherited = path, ()
-        folder = Folder(path, root, _ignore_files(path, root, inherited), [])
+            place = _Place(place.path, place.path, Tracked(place.path))
+        place = place._replace(ignore_files=_ignore_files(place.path, place.root, place.ignore_files))
+        is_environment = "pyvenv.cfg" in entries and place.path != start
+        installed = _INSTALLED | _IN_A_VIRTUAL_ENVIRONMENT if is_environment else _INSTALLED
+        folder = Folder(place.path, place.root, place.tracked, [], [])
         for name, entry in sorted(entries.items()):
             if name in NEVER_ENTERED:
                 continue
-            if not entry.is_dir(follow_symlinks=False):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            reason = place.tracked_only or (INSTALLED if name in installed else None)
+            is_tracked = entry.path in place.tracked
+            if not reason and (is_folder or not is_tracked) and place.ignores(entry.path, is_folder):
+                reason = IGNORED
+            if reason and not is_tracked:
+                folder.left_out.append((entry, reason))
+            elif prune and prune(entry.path, place.root, is_folder):
+                folder.left_out.append((entry, PRUNED))
+            elif is_folder:
+                pending.append(place._replace(path=entry.path, tracked_only=reason))
+            else:
                 folder.files.append(entry)
-            elif not folder.ignores(entry.path, True) and not (prune and prune(entry.path, root)):
-                pending.append((entry.path, root, folder.ignore_files))
         yield folder
 
 
 def list_files(root: str) -> list[str]:
-    """The files that git does not ignore, relative to `root`."""
+    """The files that git tracks or does not ignore, relative to `root`."""
     prefix = os.path.join(root, "")
     return [
         entry.path.removeprefix(prefix).replace(os.sep, "/")
         for folder in walk(root, root)
         for entry in folder.files
-        if not folder.ignores(entry.path) and (not entry.is_symlink() or os.path.isfile(entry.path))
+        if not entry.is_symlink() or os.path.isfile(entry.path)
     ]
 
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from lintrules.findings import Unchecked
+from lintrules.findings import NotRead, Unchecked
 from lintrules.hosts.fragment import Fragment, Language
 from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project
@@ -330,6 +330,7 @@ class Flow:
         self.captures: list[Capture] = []
         self.comments: list[Comment] = []
         self.unchecked: list[Unchecked] = []
+        self.not_read: list[NotRead] = []
         self.has_unseen_code = False
         """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
         self.answers: dict[object, object] = {}

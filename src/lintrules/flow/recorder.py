@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from lintrules.findings import Unchecked
+from lintrules.findings import NotRead, Unchecked
 from lintrules.flow.graph import (
     Comment,
     Flow,
@@ -137,6 +137,9 @@ class Recorder:
         entry = Unchecked(span.file.path, span.line, last, reason)
         if entry not in self.flow.unchecked:
             self.flow.unchecked.append(entry)
+
+    def not_read(self, span: Span, reason: str) -> None:
+        self.flow.not_read.append(NotRead.at(span, reason))
 
     def _settle(self, held: Held | None) -> Value | None:
         """Make the merges that a variable's value waits on, innermost first."""

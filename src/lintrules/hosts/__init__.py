@@ -5,6 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lintrules.findings import NotRead
 from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.kinds import HEAD_BYTES, host_of, may_read
 from lintrules.hosts.unreadable import Unreadable
@@ -18,7 +19,17 @@ __all__ = ["HEAD_BYTES", "command_fragment", "extract", "host_of", "may_read"]
 
 def extract(file: SourceFile, project: Project, *, strict: bool = True) -> Extraction:
     """Without `strict`, fragments that only `--strict` would report on are not looked for."""
-    host = host_of(file.path, file.content[:HEAD_BYTES].encode(errors="replace"))
+    head = file.content[:HEAD_BYTES].encode(errors="replace")
+    found = _extract(file, project, host_of(file.path, head), strict)
+    if not found.ours:
+        from lintrules.hosts.unread import why_not_read
+
+        if reason := why_not_read(file.path, head, lambda: file.content):
+            found.not_read = [NotRead(file.path, None, reason)]
+    return found
+
+
+def _extract(file: SourceFile, project: Project, host: str | None, strict: bool) -> Extraction:
     if host is None:
         return Extraction(ours=False)
     if host == "python":

@@ -13,26 +13,58 @@ from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document, root_of_other
 from lintrules.hosts.yaml.items import joined
 from lintrules.hosts.yaml.nodes import ABSENT, Node
+from lintrules.hosts.yaml.steps import EXPRESSION
 from lintrules.project import Project
-from lintrules.text import HOLE, Text
+from lintrules.text import HOLE, SourceFile, Text
 
 MAX_INCLUDES = 150
 MAX_NESTING = 12
 MAX_WORK = 300_000
 _SCRIPT_KEYS = ("before_script", "script", "after_script")
 _NOT_JOBS = ("default", "include", "stages", "variables", "workflow", "spec", "image", "services", "cache")
+_INPUT = r"\$\[\[ *inputs\.[^\n$]*?\]\]"
 
 
 def recognises(document: Document, project: Project) -> bool:
     """`script` is a common key, so a job must also be in a likely place or have keys that only GitLab uses."""
-    jobs = [job for job in document.root.fields.values() if any(job[key] for key in _SCRIPT_KEYS)]
-    if not jobs:
-        return False
-    relative = project.relative(document.file)
-    if "gitlab" in relative.lower() or any(key in job for job in jobs for key in ("stage", "extends", "before_script")):
+    root = document.root
+    jobs = [job for job in root.fields.values() if any(job[key] for key in _SCRIPT_KEYS) or _run_steps(job["run"])]
+    if jobs and "gitlab" in project.relative(document.file).lower():
         return True
-    main = project.read(".gitlab-ci.yml")
-    return main is not None and relative in _Pipeline(document, project).included
+    if any(key in job for job in jobs for key in ("stage", "extends", "before_script")):
+        return True
+    has_scripts = jobs or any(name.endswith("script") for name in root.fields)
+    return bool(has_scripts) and is_included(document.file, project)
+
+
+def is_included(file: SourceFile, project: Project) -> bool:
+    """Whether the project's pipeline, or one that it triggers, reads this file."""
+    seen, pending = {".gitlab-ci.yml"}, [".gitlab-ci.yml"]
+    while pending and len(seen) <= MAX_INCLUDES:
+        other = project.read(pending.pop())
+        root = root_of_other(other) if other else ABSENT
+        for owner in (root, *(job["trigger"] for job in root.fields.values())):
+            paths = set(_local_includes(owner, project)) - seen
+            if project.relative(file) in paths:
+                return True
+            seen |= paths
+            pending += sorted(paths)
+    return False
+
+
+def _local_includes(owner: Node, project: Project) -> Iterator[str]:
+    for entry in owner["include"].listed():
+        written = (entry["local"] or entry).string.lstrip("/").replace("**.", "**/*.")
+        pattern = project.resolve(".", written) if written and "://" not in written else None
+        yield from project.glob(pattern) if pattern else ()
+
+
+def _run_steps(run: Node) -> list[Node]:
+    return [step for step in run.items if step["script"].string.strip()]
+
+
+def _is_advisory(job: Mapping[str, Node]) -> bool:
+    return job.get("allow_failure", ABSENT).is_true or job.get("when", ABSENT).string == "on_failure"
 
 
 def extract(document: Document, project: Project) -> Extraction:
@@ -43,7 +75,7 @@ class _Pipeline:
     def __init__(self, document: Document, project: Project) -> None:
         self._document = document
         self._project = project
-        self.included: set[str] = set()
+        self._included: set[str] = set()
         self._entries: dict[str, list[Node]] = {}
         self._merged: dict[str, dict[str, Node]] = {}
         self._used: set[Node] = set()
@@ -69,9 +101,9 @@ class _Pipeline:
             raise Unreadable(f"its `extends` and `!reference` expand to more than {MAX_WORK:,} entries")
 
     def _include(self, path: str) -> None:
-        if path in self.included or len(self.included) > MAX_INCLUDES:
+        if path in self._included or len(self._included) > MAX_INCLUDES:
             return
-        self.included.add(path)
+        self._included.add(path)
         file = self._project.read(path)
         if file and file.path == self._document.file.path:
             self._follow_includes(self._document.root)
@@ -79,11 +111,8 @@ class _Pipeline:
             self._add_entries(root_of_other(file))
 
     def _follow_includes(self, root: Node) -> None:
-        for entry in root["include"].listed():
-            written = (entry["local"] or entry).string.lstrip("/").replace("**.", "**/*.")
-            pattern = self._project.resolve(".", written) if written and "://" not in written else None
-            for path in self._project.glob(pattern) if pattern else ():
-                self._include(path)
+        for path in _local_includes(root, self._project):
+            self._include(path)
 
     def _add_entries(self, root: Node) -> None:
         self._follow_includes(root)
@@ -123,9 +152,26 @@ class _Pipeline:
         job = self._job(name)
         template = name.startswith(".") or name == "default"
         if template or "trigger" not in job:
+            self._add_steps(found, name, job)
             main = [self._setting(job, "before_script"), job.get("script", ABSENT)]
             self._add_script(found, main, name, job, template)
             self._add_script(found, [self._setting(job, "after_script")], name, job, True, after=True)
+
+    def _add_steps(self, found: Extraction, name: str, job: Mapping[str, Node]) -> None:
+        """Each step under `run` gets a shell of its own, whose options GitLab does not document."""
+        for step in _run_steps(job.get("run", ABSENT)):
+            if step.file is self._document.file:
+                fragment = Fragment(
+                    "shell",
+                    substitute(step["script"].text, f"{EXPRESSION}|{_INPUT}"),
+                    "gitlab",
+                    role="step",
+                    label=step["name"].string or name,
+                    advisory=_is_advisory(job),
+                    comments=self._document.comments(step),
+                    files_arrive=True,
+                )
+                shells.add(found, fragment, shells.UNKNOWN)
 
     def _add_script(
         self,
@@ -145,15 +191,14 @@ class _Pipeline:
         text = joined(self._document, items)
         machine = " ".join(self._setting(job, "tags").strings() + self._setting(job, "image").strings()).lower()
         windows = re.search("windows|powershell|pwsh", machine) or looks_like_windows(text.content)
-        failure = job.get("allow_failure", ABSENT)
         fragment = Fragment(
             "shell",
-            substitute(text, r"\$\[\[ *inputs\.[^\n$]*?\]\]"),
+            substitute(text, _INPUT),
             "gitlab",
             role="step",
             label=name,
             variables=self._variables(job),
-            advisory=after or failure.is_true or job.get("when", ABSENT).string == "on_failure",
+            advisory=after or _is_advisory(job),
             files_arrive=True,
         )
         shells.add(found, fragment, shells.FOREIGN if windows else shells.default("gitlab"))

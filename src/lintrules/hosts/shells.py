@@ -10,20 +10,23 @@ from typing import NamedTuple
 from lintrules.findings import NotRead
 from lintrules.hosts.fragment import Extraction, Fragment, Language, Shell
 from lintrules.hosts.windows import looks_like_windows
-from lintrules.knowledge.hosts import shell_command
+from lintrules.knowledge.hosts import foreign_programs, interpreters, launchers, shell_command
 from lintrules.text import HOLE
 
 _LETTERS = {"e": "errexit", "u": "nounset"}
-_LAUNCHERS = ("env", "busybox", "with-contenv", "sudo", "exec")
-_ALIASES = {"dash": "sh", "ash": "sh", "pypy": "python", "uv": "python", "pipx": "python", "gmake": "make"}
+
+
+class OutOfScope(NotRead):
+    """A step that its host runs in another language."""
 
 
 class Interpreter(NamedTuple):
-    """`language` is None for one that we do not read, such as PowerShell."""
+    """`language` is None for one that we do not read, such as PowerShell. `program` then names it, if a file does."""
 
     language: Language | None
     shell: Shell = Shell()
     known: bool = True
+    program: str = ""
 
     def with_options(self, names: Iterable[str], on: bool = True) -> Interpreter:
         """Options by their long names; those that no rule cares about are dropped."""
@@ -56,17 +59,45 @@ UNKNOWN = Interpreter("shell", Shell(errexit=True, pipefail=True), known=False)
 
 
 def shebang_words(content: str) -> list[str]:
-    return content[2:].partition("\n")[0].split() if content.startswith("#!") else []
+    """The `#!` line. Nix names the real interpreter on later ones, and nix-shell's default is bash."""
+    words = content[2:].partition("\n")[0].split() if content.startswith("#!") else []
+    if not words or program_and_arguments(words)[0] not in ("nix", "nix-shell", "cached-nix-shell"):
+        return words
+    chosen = re.search(r"""(?m)^#! *nix.*? (?:-i|-c|--command) +(?:["']([^"'\n]*)|(\S+))""", content)
+    return (chosen[1] or chosen[2] or "").split() if chosen else ["bash"]
 
 
 def program_and_arguments(words: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """The program's family, such as `sh` for `/usr/bin/env -S dash`, and the words after it."""
+    """The program's family, such as `sh` for `/usr/bin/env -S dash`, and the words after it.
+
+    A program that is not read is taken for a launcher if a shell or a known one follows, as `nix develop -c bash`.
+    """
+    takes: Sequence[str] = ()
+    programs = []
     for index, word in enumerate(words):
-        name = re.split(r"[/\\]", word.strip("'\""))[-1].removeprefix("-S").lower().removesuffix(".exe")
-        if name and name not in _LAUNCHERS and not name.startswith("-") and "=" not in word:
-            name = name.rstrip("0123456789.")
-            return _ALIASES.get(name, name), words[index + 1 :]
-    return "", ()
+        name = _name(word)
+        if name and name[0] not in "-+" and "=" not in word and not (index and words[index - 1] in takes):
+            takes = launchers().get(name, ())
+            programs += [] if name in launchers() else [(name, words[index + 1 :])]
+    if not programs:
+        return "", ()
+    read = interpreters()
+    shells = [each for each in programs if read.get(each[0], [""])[0] in ("bash", "sh")]
+    known = [each for each in programs if each[0] in read or each[0] in foreign_programs()]
+    name, arguments = (programs if programs[0][0] in read else shells or known or programs)[0]
+    program, *flags = read.get(name, [name])
+    return program, [*flags, *arguments]
+
+
+def _name(word: str) -> str:
+    """Without its folder and its version, as in `python3.12` or pkgx's `bash@5`."""
+    name = re.split(r"[/\\]", word.strip("'\""))[-1].removeprefix("-S").lower().removesuffix(".exe")
+    return re.sub(r"(?:-?[\d.]+|[@^~][\d.]+)$", "", name)
+
+
+def described(program: str) -> str:
+    """How to go on after "a script" for a program that is not read: "in Perl", or "for `launcher`"."""
+    return f"in {foreign_programs()[program].language}" if program in foreign_programs() else f"for `{program}`"
 
 
 def interpreter(words: Sequence[str]) -> Interpreter:
@@ -75,11 +106,10 @@ def interpreter(words: Sequence[str]) -> Interpreter:
         return PYTHON
     if program in ("bash", "sh"):
         return Interpreter("shell", Shell("bash" if program == "bash" else "sh")).with_flags(arguments)
-    # A launcher may come first, as in `nix develop -c bash -e`; a wrapper script may set any options.
-    later = next((at for at, word in enumerate(arguments) if re.fullmatch(r"(?:.*/)?(?:ba)?sh", word)), None)
-    if later is not None:
-        return interpreter(arguments[later:])
-    return UNKNOWN if re.search(rf"{HOLE}|bash|msys|[-_]shell|\.sh$", program) else FOREIGN
+    # A wrapper script may set any options.
+    if re.search(rf"{HOLE}|bash|msys|[-_]shell|\.sh$", program):
+        return UNKNOWN
+    return FOREIGN._replace(program=program)
 
 
 @cache
@@ -90,9 +120,10 @@ def default(name: str) -> Interpreter:
 
 def common(candidates: Iterable[Interpreter]) -> Interpreter:
     """What can be said if any one of these may run the code. Those we do not read are left aside."""
+    candidates = list(candidates)
     readable = [candidate for candidate in candidates if candidate.language]
     if not readable:
-        return FOREIGN
+        return candidates[0] if len(set(candidates)) == 1 else FOREIGN
     if len({(one.language, one.known, one.shell.errexit, one.shell.pipefail) for one in readable}) > 1:
         return UNKNOWN
     return next((one for one in readable if one.shell.program == "sh"), readable[0])
@@ -101,7 +132,9 @@ def common(candidates: Iterable[Interpreter]) -> Interpreter:
 def add(found: Extraction, fragment: Fragment, runner: Interpreter, job: list[Fragment] | None = None) -> None:
     """Record `fragment` as run by `runner`, after the others in `job`."""
     if runner.language is None or (not runner.known and looks_like_windows(fragment.text.content)):
-        found.not_read.append(NotRead.at(fragment.text.span(), "a step in another language"))
+        # Where no program is named, it is a Windows machine or the look of the code that makes a step foreign.
+        language = described(runner.program) if runner.program else "in PowerShell or cmd"
+        found.not_read.append(OutOfScope.at(fragment.text.span(), f"a step {language}"))
         return
     fragment.language, fragment.shell, fragment.shell_known = runner.language, runner.shell, runner.known
     if runner.language != "shell":

@@ -15,6 +15,31 @@ class ScriptAction(NamedTuple):
     shell_input: str | None
 
 
+class Foreign(NamedTuple):
+    """A language that is not read. `inline` holds the flags that give its program code on the command line."""
+
+    language: str
+    inline: list[str]
+
+
+@cache
+def interpreters() -> Mapping[str, list[str]]:
+    """For each program whose scripts are read, the command line that it amounts to."""
+    return {name: row["runs"].split() for row in table("hosts")["interpreter"] for name in row["names"]}
+
+
+@cache
+def foreign_programs() -> Mapping[str, Foreign]:
+    rows = table("hosts")["foreign"]["languages"].items()
+    return {name: Foreign(language, row.get("inline", [])) for language, row in rows for name in row["names"]}
+
+
+def launchers() -> Mapping[str, list[str]]:
+    """Each with its flags that take a value."""
+    takes: Mapping[str, list[str]] = table("hosts")["launchers"]["takes"]
+    return takes
+
+
 def shell_command(name: str) -> str:
     return next(str(row["runs"]) for row in table("hosts")["shell"] if row["name"] == name)
 
@@ -33,5 +58,5 @@ def script_actions() -> Mapping[str, ScriptAction]:
 
 
 @cache
-def word_list(name: Literal["diagnostic", "busybox_images", "bash_images", "unread_extensions"]) -> frozenset[str]:
+def word_list(name: Literal["diagnostic", "busybox_images", "bash_images"]) -> frozenset[str]:
     return frozenset(table("hosts")["words"][name])

@@ -33,16 +33,6 @@ def is_publishing_line(text: str) -> bool:
     return text.startswith(tuple(table("phrases")["published"]["commands"]))
 
 
-def is_retired(path: str) -> bool:
-    """An old copy that is kept for the record."""
-    return re.search(table("phrases")["retired"]["pattern"], path) is not None
-
-
-def is_vendored(path: str) -> bool:
-    """Whether a path in the project lies in a copy of somebody else's code."""
-    return "/" in path and not set(table("phrases")["vendored"]["folders"]).isdisjoint(path.split("/")[:-1])
-
-
 def is_test_file(path: str) -> bool:
     return any(re.search(sign, path, re.IGNORECASE) for sign in table("phrases")["test_file"]["signs"])
 

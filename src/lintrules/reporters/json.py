@@ -9,7 +9,7 @@ VERSION = 1
 
 
 def render(report: Report, colour: bool) -> str:
-    document = {
+    document: dict[str, object] = {
         "version": VERSION,
         "findings": [_finding(finding) for finding in report.findings],
         "unchecked": [
@@ -26,8 +26,12 @@ def render(report: Report, colour: bool) -> str:
             "baselined": report.baselined,
             "out_of_scope": report.out_of_scope,
             "fixed": report.fixed,
+            "not_read": len(report.not_read),
+            "strict_hidden": report.strict_hidden,
         },
     }
+    if report.listing is not None:
+        document["files"] = [row._replace(path=shown_path(row.path))._asdict() for row in report.listing]
     return to_json(document, indent=2) + "\n"
 
 

@@ -20,7 +20,8 @@ def summary_line(report: Report) -> str:
         f"{unchecked} unchecked" + (f" ({allowed} allowed)" if allowed else ""): unchecked,
         f"{counted(report.unchanged, 'unchanged file')} left out": report.unchanged,
         f"{counted(report.skipped, 'named file')} excluded or of another kind": report.skipped,
-        f"{counted(report.out_of_scope, 'step')} in other languages out of scope": report.out_of_scope,
+        f"{_unread(report)} not read": len(report.not_read),
+        f"{counted(report.strict_hidden, 'finding')} held back for --strict": report.strict_hidden,
         f"{counted(report.ignored, 'finding')} ignored": report.ignored,
         f"{counted(report.baselined, 'finding')} in the baseline": report.baselined,
         counted(len(report.stale), "stale baseline entry", "stale baseline entries"): len(report.stale),
@@ -33,6 +34,19 @@ def summary_line(report: Report) -> str:
     else:
         head = "Nothing to check" + ("" if tail else ": found no file of a kind that honestlint reads")
     return f"{head}; {tail}." if tail else f"{head}."
+
+
+def _unread(report: Report) -> str:
+    files = sum(entry.line is None for entry in report.not_read)
+    counts = {"file": files, "snippet": len(report.not_read) - files}
+    return " and ".join(counted(number, noun) for noun, number in counts.items() if number)
+
+
+def file_list(report: Report) -> str:
+    return "".join(
+        f"{place(row.path, *filter(None, [row.line]))}: {row.status.replace('_', ' ')}: {printable(row.reason)}\n"
+        for row in report.listing or ()
+    )
 
 
 def place(path: str, *numbers: int) -> str:

@@ -41,8 +41,7 @@ def standing_of(flow: Flow, reaches: Sequence[Reach], user: Placed, *, tracked: 
     own = project.relative(flow.fragment.text.file)
     if any(_matches_today(flow, reach, own) for reach in reaches):
         return Standing.PRESENT
-    # A vendored copy is often pruned, and its checks are not this project's.
-    if word_of("vendored", own) or any("\\" in described([reach]) for reach in reaches):
+    if any("\\" in described([reach]) for reach in reaches):
         return Standing.UNKNOWN
     if not tracked and any(_may_appear(flow, reach, user) for reach in reaches):
         return Standing.UNKNOWN

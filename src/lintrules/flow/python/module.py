@@ -51,6 +51,8 @@ def trace_module(builder: Builder, text: Text, folder: str | None, stdin: Value 
     if isinstance(tree, ParseError):
         if HOLE not in text.content:
             builder.unchecked(text.span(min(tree.start, tree.end), tree.end), tree.reason)
+        else:
+            builder.not_read(text.span(), "Python that does not parse until its values are filled in")
         return
     source = PythonSource(text, tree)
     comments, functions = outline(text.content)

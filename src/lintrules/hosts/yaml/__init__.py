@@ -9,6 +9,7 @@ from importlib import import_module
 
 from lintrules.hosts.fragment import Extraction
 from lintrules.hosts.unreadable import Unreadable
+from lintrules.knowledge.files import holds_commands, unread_keys
 from lintrules.project import Project
 from lintrules.text import SourceFile
 
@@ -33,6 +34,8 @@ _SIGNS = (
     ("azure", ("steps:", "bash:")),
     ("gitlab", ("script:",)),
 )
+_TEMPLATE_MARK = r"(?<!\$)\{\{|\{%|<%"
+_TEMPLATE_LINE = rf"(?m)^[ \t-]*+(?:[\w./-]+: +)?(?:{_TEMPLATE_MARK})"
 
 
 def extract(file: SourceFile, project: Project) -> Extraction:
@@ -43,20 +46,34 @@ def extract(file: SourceFile, project: Project) -> Extraction:
         return Extraction(ours=False)
 
     from lintrules.hosts.yaml.document import Document  # PyYAML is slow to import.
+    from lintrules.hosts.yaml.leftovers import swallowed, unread
 
     try:
         document = Document(file)
-    except Unreadable:
-        if certain or re.search(r"/action\.ya?ml$|/\.gitlab/ci/", path):
+    except Unreadable as problem:
+        if certain or _should_parse(file, project, problem):
             raise
         return Extraction(ours=False)
     for name in possible:
         host = import_module(f"lintrules.hosts.{name}")
         if certain or host.recognises(document, project):
             found: Extraction = host.extract(document, project)
+            found.not_read += unread(document, found, unread_keys(name))
+            found.unchecked += swallowed(document)
             found.fragments = document.without_repeats(found.fragments)
             return found
     return Extraction(ours=False)
+
+
+def _should_parse(file: SourceFile, project: Project, problem: Unreadable) -> bool:
+    """Whether broken YAML is a fault that hides steps. A template is not YAML until it is filled in."""
+    from lintrules.hosts.gitlab import is_included
+
+    line = file.line(file.position(min(problem.offset, len(file.content)))[0])
+    is_template = re.search(_TEMPLATE_MARK, line) or re.search(_TEMPLATE_LINE, file.content)
+    if re.search(r"/action\.ya?ml$|/\.gitlab/ci/", _plain(file.path)):
+        return True
+    return (not is_template and holds_commands(file.content)) or is_included(file, project)
 
 
 def may_hold_code(path: str, lines: Iterable[str]) -> bool:

@@ -28,8 +28,10 @@ class Document:
         self._anchors: dict[str, tuple[Node, int]] = {}
         self._aliased = 0
         """How many characters the aliases so far stand for."""
+        self.overridden: list[tuple[Node, Node]] = []
+        """Each key that a later one in its mapping repeats, with its value."""
         try:
-            roots = self._compose()
+            self.roots = self._compose()
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
             raise Unreadable(f"not valid YAML: {error.problem}", offset) from None
@@ -37,7 +39,7 @@ class Document:
             offset = max(0, file.content.find(chr(max(0, error.character))))
             raise Unreadable(f"not valid YAML: {error.reason}", offset) from None
         # Where there are two documents, the first is a header, such as GitLab's `spec:`.
-        self.root = next((root for root in reversed(roots) if root), ABSENT)
+        self.root = next((root for root in reversed(self.roots) if root), ABSENT)
 
     def without_repeats(self, fragments: list[Fragment]) -> list[Fragment]:
         """Code that several jobs share is kept once for each shell; a use whose status counts is preferred."""
@@ -133,11 +135,15 @@ class Document:
         if type(event) is yaml.SequenceStartEvent:
             node.items = children
             return node
+        written: dict[str, tuple[Node, Node]] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if key.string == "<<":
                 for merged in value.listed():
                     node.fields = merged.fields | node.fields
             else:
+                if key.string in written and not key.string.startswith("${{"):
+                    self.overridden.append(written[key.string])
+                written[key.string] = key, value
                 node.fields[key.string] = value
                 if value.start >= key.start:
                     value.key = key

@@ -7,7 +7,7 @@ import re
 from lintrules.syntax.shell.excerpt import Excerpt
 from lintrules.syntax.shell.expansions import ExpansionReader
 from lintrules.syntax.shell.nodes import Part, Redirect, Word
-from lintrules.syntax.shell.scanner import SPLICE, Failure, any_of, unspliced
+from lintrules.syntax.shell.scanner import SPLICE, Failure, any_of, printable, unspliced
 from lintrules.syntax.shell.words import make_word
 
 _OPERATOR = any_of(">> >& >| > <<< <<- << <& <> < &>> &>")
@@ -42,6 +42,11 @@ class RedirectReader(ExpansionReader):
             strips_tabs = redirect.operator == "<<-"
             start = self.position
             end = self._pass_body(delimiter, strips_tabs, expands)
+            if end == len(self.source) and self.source[start:].strip():
+                # Bash only warns, and takes all the rest for text.
+                self.report(
+                    redirect.start, f"no line is exactly `{printable(delimiter)}`, so the heredoc never ends", end
+                )
             redirect.body = self._body(start, end, strips_tabs, expands)
 
     def expansions(self) -> Word:
@@ -56,7 +61,7 @@ class RedirectReader(ExpansionReader):
         return make_word(0, len(self.source), parts)
 
     def _pass_body(self, delimiter: str, strips_tabs: bool, expands: bool) -> int:
-        """Move past the closing line and return where it starts. As in bash, the end of the script will do."""
+        """Move past the closing line and return where it starts; if there is none, where the script ends."""
         source = self.source
         in_substitution = ")" in self.awaited
         while (start := self.position) < len(source):

@@ -35,6 +35,10 @@ def unspliced(text: str) -> str:
     return text.replace("\\\n", "")
 
 
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text.replace(HOLE, "..."))
+
+
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
@@ -143,7 +147,7 @@ class Scanner(ABC):
     def unexpected(self, wanted: str = "") -> Failure:
         token = self.match(_TOKEN)
         if token:
-            found = "`" + "".join(c if c.isprintable() else "?" for c in token[0].replace(HOLE, "...")) + "`"
+            found = f"`{printable(token[0])}`"
         else:
             found = "the end of the line" if self.position < len(self.source) else "the end of the script"
         return Failure(self.position, f"expected {wanted}, but found {found}" if wanted else f"unexpected {found}")
