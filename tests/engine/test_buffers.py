@@ -35,8 +35,9 @@ def test_other_files_are_seen_as_they_are_now_and_named_as_dependencies(workspac
     linted = lint("a.sh", SOURCING)
     assert linted.report.findings
     assert linted.depends_on(str(workspace.root / "options.sh"))
-    assert not linted.depends_on(str(workspace.root / "other.sh"))
-    assert lint("a.sh", SOURCING, {"options.sh": "set -eo pipefail\n"}).report.findings == []
+    repaired = lint("a.sh", SOURCING, {"options.sh": "set -eo pipefail\n"})
+    assert repaired.report.findings == []
+    assert not repaired.depends_on(str(workspace.root / "other.sh"))
 
 
 def test_excluded_and_foreign_files_give_nothing(workspace, lint):
