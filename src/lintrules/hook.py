@@ -39,6 +39,7 @@ class ToolCall(NamedTuple):
     command: str
     folder: str
     event: object
+    is_zsh: bool
 
 
 def main(argv: list[str]) -> int:
@@ -63,7 +64,7 @@ def _answer(argv: list[str]) -> int:
         return GO_ON
     from lintrules.engine.command import lint_command  # Another tool's call does not pay for this.
 
-    lint = partial(lint_command, folder=call.folder, overrides=overrides_of(options))
+    lint = partial(lint_command, folder=call.folder, overrides=overrides_of(options), is_zsh=call.is_zsh)
     report = lint(call.command)
     if not report.findings:
         if report.exit_code:
@@ -100,7 +101,16 @@ def _read_call() -> ToolCall | None:
         raise UsageError("`cwd` or `tool_input.dir_path` is not a path")
     if is_powershell(arguments["command"]):
         return None
-    return ToolCall(arguments["command"], os.path.join(*folders), payload.get("hook_event_name"))
+    is_zsh = payload["tool_name"] == BASH_TOOL and _users_shell_is_zsh()
+    return ToolCall(arguments["command"], os.path.join(*folders), payload.get("hook_event_name"), is_zsh)
+
+
+def _users_shell_is_zsh() -> bool:
+    """The payload does not say. In place of a shell such as fish, Claude Code takes zsh if there is one."""
+    name = os.path.basename(os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL") or "bash")
+    if "bash" in name or "zsh" in name:
+        return "zsh" in name
+    return any(os.path.isfile(os.path.join(folder, "zsh")) for folder in os.get_exec_path())
 
 
 def _runs_powershell(payload: dict[str, object]) -> bool:

@@ -144,3 +144,15 @@ def test_the_project_may_be_named_through_a_link(repository, tmp_path):
     os.symlink(repository.root, tmp_path / "link")
     repository.write({"options.sh": "set -e\n"})
     assert reported(repository, "../link") == ["../link/user.sh"]
+
+
+def test_a_file_whose_entry_left_the_baseline_is_reported(workspace):
+    workspace.git("init")
+    workspace.write({"a.sh": FAULTY, "b.sh": FAULTY})
+    workspace.run("--write-baseline", "known.json")
+    workspace.write({"never-known.sh": FAULTY})
+    workspace.git("add", "-A")
+    workspace.git("commit", "-m", "base")
+    os.remove("known.json")
+    workspace.run("--write-baseline", "known.json", "a.sh")
+    assert workspace.found("--changed-since", "HEAD", "--baseline", "known.json") == ["b.sh:3 piped-status"]

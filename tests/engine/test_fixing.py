@@ -133,3 +133,13 @@ def test_a_failed_write_leaves_the_file_whole(workspace, renaming, monkeypatch):
     assert (status, content("a.sh"), sorted(os.listdir())) == (1, "old\n", [".git", "a.sh", "b.sh"])
     assert "a.sh was not fixed: it cannot be written: No space left on device" in err
     assert "b.sh was not fixed: it cannot be written: the file is read-only" in err
+
+
+def test_the_summary_counts_only_repairs_that_would_be_made(workspace, renaming):
+    renaming({"old": "new", "wrong": "$("})
+    workspace.write({"a.sh": "echo old\necho wrong\n", "locked.sh": "echo old\n", "b.sh": FAULTY})
+    os.chmod("locked.sh", 0o444)
+    report = workspace.run().out
+    assert "`--fix` has a repair for 1 of 4 findings.\n`--fix --unsafe-fixes` has a repair for 2 of 4" in report
+    assert workspace.report("--fix", "--unsafe-fixes")["summary"]["fixed"] == 2
+    assert "has a repair" not in workspace.run().out

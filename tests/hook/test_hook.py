@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.manual import snippets
+from support.programs import needs
 
 from lintrules.hook import _read_call
 
@@ -204,3 +205,36 @@ def test_a_password_is_not_repeated(hook):
     outcome = hook(payload("pg_dump postgres://u:hunter2@db/x | gzip > x.gz"))
     assert outcome.status == 2
     assert "hunter2" not in outcome.err
+
+
+@needs("zsh")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "false | cat; exit ${PIPESTATUS[0]}",
+        "false | cat; exit ${pipestatus[1]}",
+        "false | cat; exit $pipestatus[1]",
+        "setopt PIPE_FAIL; false | cat",
+        "set -o pipefail; false | cat",
+    ],
+)
+def test_under_zsh_it_blocks_what_zsh_lets_pass(hook, monkeypatch, command):
+    monkeypatch.setenv("SHELL", "/bin/zsh")
+    is_hidden = subprocess.run(["zsh", "-fc", command]).returncode == 0
+    assert hook(payload(command.replace("false", "pytest"))).status == (2 if is_hidden else 0)
+
+
+@pytest.mark.parametrize(
+    ("agent", "variables", "status"),
+    [
+        ("Claude Code", {"SHELL": "/bin/bash"}, 0),
+        ("Claude Code", {"SHELL": "/bin/zsh", "CLAUDE_CODE_SHELL": "/bin/bash"}, 0),
+        ("Codex", {"SHELL": "/usr/bin/zsh"}, 2),
+        ("Gemini CLI", {"SHELL": "/bin/zsh"}, 0),
+    ],
+)
+def test_pipestatus_is_trusted_only_in_bash(hook, monkeypatch, agent, variables, status):
+    monkeypatch.delenv("CLAUDE_CODE_SHELL", raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert hook(payload("pytest | tail -5; exit ${PIPESTATUS[0]}", agent)).status == status

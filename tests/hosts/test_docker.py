@@ -81,3 +81,8 @@ def test_a_program_named_like_a_shell_keyword(tmp_path):
 def test_code_that_only_resembles_powershell_is_still_read(tmp_path, command, language):
     found = docker(tmp_path, f"FROM debian\nRUN {command}\n")
     assert ([fragment.language for fragment in found.fragments], len(found.not_read)) == ([language], 0)
+
+
+def test_a_line_that_is_no_instruction_is_unchecked(tmp_path):
+    found = docker(tmp_path, "RUN a\n  && npm ci | tail\nRUN b\n")
+    assert (len(found.fragments), [entry.line for entry in found.unchecked]) == (2, [2])

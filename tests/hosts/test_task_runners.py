@@ -95,3 +95,8 @@ def test_settings_of_newer_just(tmp_path, settings, expected):
     """The expected options are those that just 1.59.0 ran with."""
     (fragment,) = extract(tmp_path, {"justfile": f"{settings}\nall:\n  a | b\n"}).fragments
     assert options(fragment) == expected
+
+
+@pytest.mark.parametrize(("content", "line"), [("x := f(\nall:\n  npm ci | tail\n", 1), ("all\n  npm ci | tail\n", 2)])
+def test_a_justfile_whose_error_swallows_a_recipe_is_unchecked(tmp_path, content, line):
+    assert [entry.line for entry in extract(tmp_path, {"justfile": content}).unchecked] == [line]

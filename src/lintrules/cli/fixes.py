@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from difflib import unified_diff
 
 from lintrules.cli.console import tell
@@ -12,6 +14,7 @@ from lintrules.engine.fixing import Repair, fixable, repair, save
 from lintrules.engine.paths import shown_path
 from lintrules.engine.reading import Unreadable
 from lintrules.engine.workers import Worker
+from lintrules.engine.writing import is_read_only
 
 
 def fix(files: Sequence[Checked], unsafe: bool) -> int:
@@ -23,6 +26,22 @@ def fix(files: Sequence[Checked], unsafe: bool) -> int:
         else:
             fixed += done.fixed
     return fixed
+
+
+def repairable(files: Sequence[Checked]) -> tuple[int, int]:
+    """Makes the repairs in memory, as only the second check tells which would be kept."""
+    safe = unsafe = 0
+    with Worker() as worker:
+        for file in files:
+            fixes = [finding.fix for finding in fixable(file.new_findings, unsafe=True) if finding.fix]
+            path = file.job.path
+            if not fixes or is_read_only(path) or not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
+                continue
+            with suppress(Unreadable):
+                made = repair(file, False, worker.check).fixed if any(fix.safe for fix in fixes) else 0
+                safe += made
+                unsafe += made if all(fix.safe for fix in fixes) else repair(file, True, worker.check).fixed
+    return safe, unsafe
 
 
 def patch(files: Sequence[Checked], unsafe: bool) -> str:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import closing
 
 from lintrules import hosts
 from lintrules.cli.arguments import overrides_of, parse
 from lintrules.cli.console import ProgressLine, explains_wrong_calls, show, tell, wants_colour
+from lintrules.engine.assembly import Checked
 from lintrules.engine.config import CONFIG_FILES, Overrides
 from lintrules.engine.errors import UsageError
 from lintrules.engine.reading import Unreadable, read_bytes
@@ -63,14 +65,20 @@ def _lint_files(options: Namespace, overrides: Overrides) -> tuple[Report, str |
         baseline = run.write_baseline()
         held = f"{counted(len(baseline.entries), 'finding')} and {counted(len(baseline.unchecked), 'unchecked file')}"
         tell(f"{options.write_baseline} now holds {held}")
-    if not (options.fix or options.diff):
+    offers_fixes = options.format in (None, "text") and not stdin
+    if not (options.fix or options.diff or (offers_fixes and _has_fixes(run.files))):
         return run.report(), None
     from lintrules.cli import fixes
 
     if options.diff:
         return run.report(), fixes.patch(run.files, options.unsafe_fixes)
-    fixed = fixes.fix(run.files, options.unsafe_fixes)
-    return (Run(request) if fixed else run).report()._replace(fixed=fixed), None
+    fixed = fixes.fix(run.files, options.unsafe_fixes) if options.fix else 0
+    run = Run(request) if fixed else run
+    return run.report()._replace(fixed=fixed, repairable=fixes.repairable(run.files) if offers_fixes else (0, 0)), None
+
+
+def _has_fixes(files: Sequence[Checked]) -> bool:
+    return any(finding.fix for file in files for finding in file.new_findings)
 
 
 def _check_output(options: Namespace) -> None:

@@ -62,6 +62,15 @@ class Baseline:
     def allows_unchecked(self, path: str) -> bool:
         return self._relative(path) in self.unchecked
 
+    def dropped_since(self, earlier: str) -> set[str]:
+        """The files that have lost an entry since the baseline had that content."""
+        try:
+            old = Baseline(self.path, *_parse(json.loads(earlier)))
+        except (ValueError, RecursionError, UsageError):  # It held nothing, then.
+            return set()
+        paths = {entry.path for name, entry in old.entries.items() if name not in self.entries}
+        return set(map(self._absolute, paths | (old.unchecked - self.unchecked)))
+
     def stale(self, checked: Iterable[tuple[Job, Result]], looked_for: Callable[[str], bool]) -> list[StaleEntry]:
         """The entries that this run shows to be spent. `looked_for(path)` says if a file would have been found."""
         by_path = {self._relative(job.path): (job, result) for job, result in checked}

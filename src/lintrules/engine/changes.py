@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from lintrules.engine.base_tree import BaseTree
+from lintrules.engine.baseline import Baseline
 from lintrules.engine.config import CONFIG_FILES
 from lintrules.engine.differences import Differences
 from lintrules.engine.errors import UsageError
@@ -32,8 +33,8 @@ class Changes:
         self._is_empty = not differences.before and not differences.unknown
         self._comparison = cache(lambda root: _Comparison(os.path.realpath(root), differences))
 
-    def affect(self, job: Job, result: Result) -> bool:
-        """Whether the file, its configuration, or the answer to anything that its check asked has changed."""
+    def affect(self, job: Job, result: Result, baseline: Baseline | None) -> bool:
+        """Whether the file, its configuration, its baseline or an answer that its check was given has changed."""
         if self._is_empty:
             return False
         if not self._changed.isdisjoint(route(job.path)):
@@ -41,6 +42,8 @@ class Changes:
         comparison = self._comparison(job.root)
         path = os.path.relpath(job.path, job.root).replace(os.sep, "/")
         try:
+            if baseline and job.path in comparison.dropped_from(baseline):
+                return True
             return comparison.reconfigures(path) or any(map(comparison.alters, result.answers))
         except GitError:  # A partial clone lacks the old content, so it may have been anything.
             return True
@@ -54,7 +57,13 @@ class _Comparison:
         self._base = BaseTree(self._today, differences.before)
         self._unknown = differences.unknown
         self.alters = cache(self._alters)
+        self.dropped_from = cache(self._dropped_from)
         self._table = cache(_table)
+
+    def _dropped_from(self, baseline: Baseline) -> set[str]:
+        path = os.path.relpath(os.path.realpath(baseline.path), self._today.root).replace(os.sep, "/")
+        earlier = self._base.read(path)
+        return baseline.dropped_since(earlier.content) if earlier else set()
 
     def reconfigures(self, path: str) -> bool:
         return self._configuration(self._today, path) != self._configuration(self._base, path)

@@ -58,7 +58,7 @@ def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = No
     """Raises whatever a host, a parser or a rule raises. `signs` stands in for the pre-filter of the settings."""
     settings = job.settings
     if job.host == COMMAND_HOST:
-        extraction = Extraction([hosts.command_fragment(file)])
+        extraction = Extraction([hosts.command_fragment(file, job.is_zsh)])
     else:
         extraction = hosts.extract(file, project)
     prefilter = (signs or signs_of(settings.rules)) if settings.prefilter else None

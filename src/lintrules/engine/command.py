@@ -40,12 +40,14 @@ class _Tripwire(Signs):
         return None
 
 
-def lint_command(command: str, folder: str, overrides: Overrides, allow_unchecked: bool = False) -> Report:
+def lint_command(
+    command: str, folder: str, overrides: Overrides, allow_unchecked: bool = False, *, is_zsh: bool = False
+) -> Report:
     """`folder` is where the command would run. Call this on the main thread. Raises UsageError."""
     folder = os.path.abspath(folder)
     path, root = os.path.join(folder, COMMAND_NAME), repository_above(folder) or folder
     config = Configs(overrides).of_file(path, root)
-    job = Job(path, root, COMMAND_HOST, config.settings(path), command)
+    job = Job(path, root, COMMAND_HOST, config.settings(path), command, is_zsh=is_zsh)
     result = _check_here(job, command) if len(command) <= IN_PROCESS_CHARACTERS else None
     if result is None:
         from lintrules.engine.workers import Worker

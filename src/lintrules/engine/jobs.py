@@ -31,6 +31,8 @@ class Job(NamedTuple):
     settings: Settings
     content: str | None = None
     unsaved: Mapping[str, str] = {}
+    is_zsh: bool = False
+    """For a typed command."""
 
 
 class Result(NamedTuple):

@@ -47,6 +47,8 @@ class Report(NamedTuple):
     unchanged: int = 0
     """Files that `--changed-since` left out."""
     fixed: int = 0
+    repairable: tuple[int, int] = (0, 0)
+    """How many findings `--fix` would repair, without and with `--unsafe-fixes`. Only the text report asks."""
     nothing_to_check: bool = False
     """Folders were named and held nothing, and that is not allowed."""
     sources: Mapping[str, str] = {}

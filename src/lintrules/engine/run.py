@@ -57,13 +57,16 @@ class Run:
 
             roots = {target.job.root for target in targets} or {*discovery.folders.values()} or {os.getcwd()}
             changes = Changes(request.changed_since, {repository_above(root) or root for root in roots})
-        results = check_targets(targets, Cache() if request.use_cache else None, progress)
+        cache_of_run = Cache({target.job.root for target in targets}) if request.use_cache else None
+        results = check_targets(targets, cache_of_run, progress)
         self._found = [
             Checked(target.job, target.config, result, baseline)
             for target, baseline in zip(targets, baselines, strict=True)
             if (result := results[target.job.path]).ours or result.not_read
         ] + discovery.unread
-        affected = [file for file in self._found if changes is None or changes.affect(file.job, file.result)]
+        affected = [
+            file for file in self._found if changes is None or changes.affect(file.job, file.result, file.baseline)
+        ]
         self.files = [file for file in affected if file.result.ours]
         self._unread = [file for file in affected if not file.result.ours]
 

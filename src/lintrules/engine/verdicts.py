@@ -39,7 +39,6 @@ def decide(
         findings=tuple(_finding(first, others, names[first.key]) for first, *others in speaking),
         unchecked=tuple(sorted({entry._replace(reason=_public(entry.reason)) for entry in unchecked})),
         ignored=ignored,
-        strict_hidden=len(standing) - len(speaking),
         aliases={names[first.key]: tuple(names[each.key] for each in others) for first, *others in speaking if others},
     )
 

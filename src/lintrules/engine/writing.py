@@ -19,7 +19,7 @@ def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
         with open(path, "wb") as stream:
             stream.write(data)
         return
-    if old and not (os.access(path, os.W_OK) and old.st_mode & 0o222):
+    if old and is_read_only(path):
         raise PermissionError(errno.EACCES, "the file is read-only")
     path = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(path), f".honestlint-{os.urandom(8).hex()}.tmp")
@@ -35,6 +35,11 @@ def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+def is_read_only(path: str) -> bool:
+    """By its mode too, which root would pass over."""
+    return not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222)
 
 
 def _inherit(path: str, old: os.stat_result) -> None:

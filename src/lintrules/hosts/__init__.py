@@ -44,6 +44,8 @@ def _extract(file: SourceFile, project: Project, host: str | None, strict: bool)
     return found
 
 
-def command_fragment(file: SourceFile) -> Fragment:
+def command_fragment(file: SourceFile, is_zsh: bool = False) -> Fragment:
     """A command given to `-c` or to the hook."""
-    return Fragment("shell", file.text, "command", role="typed")
+    fragment = Fragment("shell", file.text, "command", role="typed")
+    fragment.dialect = "zsh" if is_zsh else None
+    return fragment

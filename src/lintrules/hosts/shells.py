@@ -55,7 +55,8 @@ class Interpreter(NamedTuple):
 
 FOREIGN = Interpreter(None)
 PYTHON = Interpreter("python")
-UNKNOWN = Interpreter("shell", Shell(errexit=True, pipefail=True), known=False)
+UNKNOWN = Interpreter("shell", Shell(errexit=True), known=False)
+"""A pipe that would hide a failure there is a finding for `--strict`."""
 
 
 def shebang_words(content: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from lintrules.hosts import shells
 from lintrules.hosts.folders import ancestors
@@ -71,14 +72,19 @@ def _including_taskfile(document: Document, project: Project) -> Node:
     """The outermost Taskfile above this one that names it or its folder. Its `set` holds here too."""
     relative = project.relative(document.file)
     for folder in reversed(list(ancestors(relative))):
-        for file in (project.read(posixpath.normpath(f"{folder}/{name}")) for name in _ENTRY_NAMES):
-            if file is None or file.path == document.file.path or "includes:" not in file.content:
-                continue
-            root = root_of_other(file)
-            written = ((entry["taskfile"] or entry).string for entry in root["includes"].fields.values())
-            if {relative, posixpath.dirname(relative)} & {project.resolve(folder, path) for path in written}:
-                return root
+        for path in (posixpath.normpath(f"{folder}/{name}") for name in _ENTRY_NAMES):
+            if path != relative and project.search(path, "includes:"):
+                root, included = project.shared(("taskfile", path), partial(_includes, path))
+                if relative in included or posixpath.dirname(relative) in included:
+                    return root
     return ABSENT
+
+
+def _includes(path: str, project: Project) -> tuple[Node, set[str | None]]:
+    file = project.read(path)
+    root = root_of_other(file) if file else ABSENT
+    written = ((entry["taskfile"] or entry).string for entry in root["includes"].fields.values())
+    return root, {project.resolve(posixpath.dirname(path) or ".", each) for each in written}
 
 
 def _commands(task: Node) -> Iterator[tuple[Node, Node]]:

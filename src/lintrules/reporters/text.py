@@ -47,8 +47,7 @@ def _finding(finding: Finding, source: Callable[[str], SourceFile | None], palet
 
 
 def _fix_offer(report: Report) -> list[str]:
-    fixes = [each.fix for each in report.findings if each.fix and each.location.path not in report.sources]
-    safe = sum(fix.safe for fix in fixes)
-    offers = {"--fix": safe, "--fix --unsafe-fixes": len(fixes) if len(fixes) > safe else 0}
+    safe, unsafe = report.repairable
+    offers = {"--fix": safe, "--fix --unsafe-fixes": unsafe if unsafe > safe else 0}
     total = counted(len(report.findings), "finding")
     return [f"`{flags}` has a repair for {number} of {total}." for flags, number in offers.items() if number]

@@ -1,7 +1,7 @@
 """Code that cannot be followed is noted, and hides no fault in the code that can."""
 
 import pytest
-from support.linting import lint, write
+from support.linting import lint, lint_report, write
 
 from lintrules import hosts
 from lintrules.engine.snapshot import Snapshot
@@ -65,3 +65,9 @@ def test_unseen_code_is_noted(tmp_path, code, is_unseen):
 )
 def test_whether_a_file_is_sourced(tmp_path, other, expected):
     assert is_sourced(traced(tmp_path, {"lib.sh": "echo hi\n", "a.sh": other})) is expected
+
+
+@pytest.mark.parametrize("line", ['eval "if $x; then"', "ssh host 'if a; then'", "trap 'if a; then' EXIT"])
+def test_a_string_of_shell_that_does_not_parse_is_counted(tmp_path, line):
+    report = lint_report(tmp_path, {"a.sh": f"#!/bin/bash\n{line}\n"})
+    assert [entry.line for entry in report.not_read] == [2]

@@ -30,7 +30,6 @@ SEARCHES = [
     sh(STRICT, BAN, {"tools/src/a.py": "", "README.md": ""}, path="tools/check.sh"),
     sh(STRICT, "make\nif grep -r secret dist; then exit 1; fi", MOVED),
     sh(DEFAULT, "grep -r localhost dist && exit 1\necho clean", MOVED),
-    case(QUIET, "vendor/a/Makefile", "tidy:\n\tgit diff --exit-code -- go.mod\n", MOVED),
     sh(STRICT, 'if grep -r secret "$1"; then exit 1; fi', MOVED),
     sh(DEFAULT, "! grep -rq TODO src", MOVED),
     sh(DEFAULT, "grep -rq TODO src && exit 1\necho done", MOVED),

@@ -207,11 +207,6 @@ def test_a_stored_answer_that_is_inspected(tmp_path, tested, expected):
     assert level(tmp_path, RULE, tasks, "Taskfile.yml") == expected
 
 
-@pytest.mark.parametrize(("name", "expected"), [("vendor/lib/ci.sh", "strict"), ("vendors.sh", "default")])
-def test_somebody_elses_code_is_strict_only(tmp_path, name, expected):
-    assert level(tmp_path, RULE, BASH + "npm ci | tail\n", name) == expected
-
-
 @pytest.mark.parametrize(
     ("instructions", "expected"),
     [

@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import Any
 
+from lintrules.findings import NotRead
 from lintrules.flow.commands import Command
 from lintrules.flow.graph import Act, Call, Op, Value
 from lintrules.flow.shell.parameters import joined
@@ -18,6 +19,7 @@ from lintrules.hosts.fragment import Shell
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE, SourceFile, dedented
 
+_UNPARSED = "shell in a string that does not parse as it stands"
 MAX_NESTING = 24
 """Texts and calls within each other. Past it, code is opaque, which also ends `eval` that feeds itself."""
 MAX_REPEATS = 100
@@ -50,6 +52,8 @@ def evaluate(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Valu
     builder.flow.has_unseen_code |= code is None or bool(code.script.errors) or HOLE in code.text.content
     if code is None or code.script.errors:
         builder.effect(Act.STORE, node, text, name="eval")
+        if code is not None:
+            _count_as_not_read(sh, node)
         return builder.value(Op.STATUS, node)
     with builder.reading(code):
         status = sh.run(code.script.statements, code.whole)
@@ -66,6 +70,8 @@ def launch(
         return None
     if HOLE not in code.text.content and launcher.folder is not None:
         code.report_errors(builder)
+    elif code.script.errors:
+        _count_as_not_read(sh, node)
     code.report_comments(builder)
     sink = Sink("capture")
 
@@ -92,9 +98,16 @@ def run_traps(sh: Tracer) -> None:
     for action, signals in sh.traps:
         code = _code(sh, action)
         if code is not None:
+            if code.script.errors:
+                builder.flow.not_read.append(NotRead.at(signals.span, _UNPARSED))
             with builder.reading(signals.source), builder.block(signals.node, "trap", signals), builder.reading(code):
                 sh.status, sh.stages = None, ()
                 sh.run(code.script.statements, code.whole)
+
+
+def _count_as_not_read(sh: Tracer, node: Any) -> None:
+    """It may well parse once its values are filled in, or on the machine that it is sent to."""
+    sh.builder.flow.not_read.append(NotRead.at(sh.builder.source.span(node), _UNPARSED))
 
 
 def _code(sh: Tracer, script: Value) -> ShellSource | None:

@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 
+from lintrules.findings import Unchecked
 from lintrules.hosts import shells
 from lintrules.hosts.docker.instructions import Instruction, exec_form, instructions, split_keyword
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
@@ -18,6 +19,7 @@ from lintrules.knowledge.hosts import word_list
 from lintrules.project import Project
 from lintrules.text import HOLE, SourceFile, Text, join
 
+_WITHOUT_CODE = ("ADD", "COPY", "EXPOSE", "LABEL", "MAINTAINER", "STOPSIGNAL", "USER", "VOLUME", "WORKDIR")
 _VALUE = r"""(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')*+"""
 _REFERENCE = r"\$(?:\{(\w+)[^}]*\}|(\w+))"
 
@@ -51,6 +53,10 @@ def extract(file: SourceFile, project: Project) -> Extraction:
                 stage.variables = stage.variables | _assignments(instruction, stage.variables)
             elif instruction.keyword in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
                 _add_command(found, instruction, stage)
+            elif instruction.keyword not in _WITHOUT_CODE:
+                line = file.position(instruction.start)[0]
+                reason = "this line is no instruction; has the one above lost its `\\`?"
+                found.unchecked.append(Unchecked(file.path, line, line, reason))
     except Unreadable as problem:
         found.unchecked.append(problem.whole(file))
     return found

@@ -5,6 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
 from lintrules.hosts import shells
 from lintrules.hosts.folders import ancestors
@@ -13,6 +15,7 @@ from lintrules.hosts.just.reader import BACKTICKS, STRING, Justfile, Recipe, is_
 from lintrules.hosts.rewrite import comments_above, rest, stand_in, substitute
 from lintrules.hosts.script import line_advice, script_advice
 from lintrules.hosts.shells import Interpreter
+from lintrules.hosts.unreadable import Unreadable
 from lintrules.project import Project
 from lintrules.text import HOLE, SourceFile, Text
 
@@ -31,24 +34,34 @@ def _with_imports(file: SourceFile, project: Project, seen: set[str]) -> Justfil
     for written in justfile.imports:
         path = project.resolve(posixpath.dirname(project.relative(file)), written)
         imported = project.read(path) if path else None
-        if imported and imported.path not in seen and len(seen) < 100:
-            other = _with_imports(imported, project, seen)
+        if imported and imported.path not in seen:
+            try:
+                other = _with_imports(imported, project, seen)
+            except Unreadable:  # That file is listed as unchecked itself.
+                continue
             justfile.settings = other.settings | justfile.settings
             justfile.variables = other.variables | justfile.variables
             justfile.exported |= other.exported
     return justfile
 
 
+def _read_whole(path: str, project: Project) -> tuple[SourceFile, Justfile, set[str]] | None:
+    top = project.read(path)
+    seen: set[str] = set()
+    with suppress(Unreadable):
+        return (top, _with_imports(top, project, seen), seen) if top else None
+    return None
+
+
 def _importer(file: SourceFile, project: Project) -> tuple[SourceFile, Justfile]:
     """The justfile above this one that imports it, or else the file itself."""
     for folder in ancestors(project.relative(file)):
         for name in _ENTRY_NAMES:
-            top = project.read(posixpath.normpath(f"{folder}/{name}"))
-            if top and top.path != file.path and "import" in top.content:
-                seen: set[str] = set()
-                justfile = _with_imports(top, project, seen)
-                if file.path in seen:
-                    return top, justfile
+            path = posixpath.normpath(f"{folder}/{name}")
+            if path != project.relative(file) and project.search(path, "import"):
+                whole = project.shared(("justfile", path), partial(_read_whole, path))
+                if whole and file.path in whole[2]:
+                    return whole[:2]
     return file, _with_imports(file, project, set())
 
 

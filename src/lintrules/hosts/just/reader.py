@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lintrules.hosts.rewrite import comments_above
+from lintrules.hosts.unreadable import Unreadable
 from lintrules.text import SourceFile, Text
 
 STRING = r"""'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'[^']*'|"(?:[^"\\]|\\[\s\S])*+\""""
@@ -58,6 +59,8 @@ def read(file: SourceFile) -> Justfile:
             position = body.end()
         else:
             _add_statement(justfile, item, written)
+            if stray := re.compile(r"(?:\n[ \t]*(?:#.*)?)*\n[ \t]+[^\s#]").match(content, position):
+                raise Unreadable("this indented line belongs to no recipe; is a `:` missing above?", stray.end() - 1)
         attributes = []
     return justfile
 
@@ -78,6 +81,8 @@ def _item_end(content: str, start: int) -> tuple[int, int]:
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if depth <= 0 and token[0][0] in "#\n":
             return token.start(), token.end() - (token[0] == "\n")
+    if depth > 0:
+        raise Unreadable("a bracket is never closed", start)
     return len(content), len(content)
 
 

@@ -9,18 +9,19 @@ from lintrules.findings import Unchecked
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.hosts.make import syntax
-from lintrules.hosts.make.advice import advice
 from lintrules.hosts.make.includers import read_in_context
 from lintrules.hosts.make.reader import Makefile, Rule
 from lintrules.hosts.make.variables import Expander, Scope, Variable
 from lintrules.hosts.rewrite import comments_above, rest, stand_in
+from lintrules.hosts.script import line_advice
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.project import Project
-from lintrules.text import HOLE, SourceFile, Text, join
+from lintrules.text import HOLE, SourceFile, Span, Text, join
 
 # An unknown variable glued to a keyword can only be a prefix such as `$(Q)`.
 _PREFIX = rf"[\s@+-]*(?:{HOLE}+(?=(?:if|for|while|until|case|set|cd|echo|test)\s|[(\[{{@])[\s@+-]*)?"
+_FUNCTION = r"(?<!\$)\$[({][\w-]+\s"
 
 
 def extract(file: SourceFile, project: Project) -> Extraction:
@@ -44,7 +45,7 @@ class _Recipes:
         runner = self._runner({})
         for call in self._part.shell_calls:
             fragment = self._fragment(self._expander.expand(call.command), runner, call.variable)
-            fragment.role, fragment.comments = "value", call.comments
+            fragment.role, fragment.comments, fragment.editable = "value", call.comments, False
             shells.add(self._found, fragment, runner)
         for rule in self._part.rules:
             self._add_rule(rule)
@@ -60,8 +61,10 @@ class _Recipes:
         ignored = self._prerequisites.get(".IGNORE")
         ignores_errors = ignored is not None and (not ignored or not set(ignored).isdisjoint(rule.targets))
         job: list[Fragment] = []
+        recipe = rule.recipe[0].span().through(rule.recipe[-1].span())
         for command, prefix, comments in self._commands(rule, scope, runner):
             fragment = self._fragment(command, runner, " ".join(rule.targets))
+            fragment.editable = _is_written_out(command, recipe)
             fragment.advisory = "-" in prefix or ignores_errors
             fragment.comments = (*rule.comments, *comments)
             fragment.prerequisites = tuple(name for target in rule.targets for name in self._prerequisites[target])
@@ -98,7 +101,7 @@ class _Recipes:
             "shell",
             text,
             "make",
-            advice=advice(self._makefile, self._file, runner),
+            advice=None if ".ONESHELL" in self._prerequisites else line_advice(runner),
             role="step",
             label=label.replace(HOLE, "..."),
             folder=self._makefile.folder,
@@ -130,6 +133,16 @@ class _Recipes:
         if "SHELLOPTS" in self._environment:
             runner = runner.with_environment(self._environment["SHELLOPTS"].content)
         return runner
+
+
+def _is_written_out(command: Text, recipe: Span) -> bool:
+    """It comes from no macro or function of make's, which other rules or settings may expand in another way."""
+    span = command.span()
+    return (
+        span.file.path == recipe.file.path
+        and recipe.through(span) == recipe
+        and not re.search(_FUNCTION, recipe.source)
+    )
 
 
 def _without_prefix(line: Text) -> tuple[Text, str]:

@@ -192,6 +192,7 @@ def _examine(flow: Flow, pipeline: Pipeline, stage: Stage) -> Fault | None:
         message,
         "test the lookup's own status, in place of a search" if search else "",
         related,
+        notes=("the shell is not known; if it has pipefail on, all is well",) * pipeline.options_unsure,
         strict=strict or pipeline.options_unsure or (is_in_test_file(flow) and producer.facts.kind not in CHECKS),
         subject=pipeline.source.span(pipeline.node.stages[pipeline.stages.index(stage)]),
     )
