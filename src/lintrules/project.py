@@ -27,12 +27,15 @@ MAX_LOOSE_QUESTIONS = 16
 MAX_WITNESSES = 16
 
 Kind = Literal["file", "folder", "missing"]
-Loading = Literal["sourcing", "including"]
+Loading = Literal["sourcing", "sourcing a variable", "running with sh", "including"]
 Value = TypeVar("Value")
 
+# Each word comes before the test of what precedes it, because that is searched for much faster.
+_SOURCE = r"(?:source(?<![^\s;&|(]source)|\.(?<![^\s;&|(]\.)|load(?<![^\s;&|(]load))[ \t]"
 _OPERANDS: dict[Loading, str] = {
-    # Each word comes before the test of what precedes it, because that is searched for much faster.
-    "sourcing": r"(?:source(?<![^\s;&|(]source)|\.(?<![^\s;&|(]\.)|load(?<![^\s;&|(]load))[ \t]([^\n;&|#]*)",
+    "sourcing": rf"{_SOURCE}([^\n;&|#]*)",
+    "sourcing a variable": rf"(?m){_SOURCE}[^\n;&|#]*(\$)[^/\s;&|#]*[ \t]*(?:[;&|#]|$)",
+    "running with sh": r"sh(?:(?<![\w.-]sh)|(?<=\bdash))[ \t]([^\n;&|#]*)",
     "including": r"(?m)^[ \t]*[-s]?include[ \t]((?:\\\n|.)*)",
 }
 
@@ -101,7 +104,7 @@ class Tree:
         """The files and operands that hold each word. Made once, or each library would read every file."""
         if how not in self._operands:
             index: dict[str, list[tuple[str, str]]] = {}
-            for path in filter(self._may_hold_shell if how == "sourcing" else _may_include, self.all_files):
+            for path in filter(_may_include if how == "including" else self._may_hold_shell, self.all_files):
                 file = self.read(path)
                 for operand in re.findall(_OPERANDS[how], file.content) if file else ():
                     for word in {"", *_words(operand)}:
@@ -110,7 +113,7 @@ class Tree:
         return self._operands[how]
 
     def _may_hold_shell(self, path: str) -> bool:
-        return not path.endswith((".py", ".md", ".json", ".jq"))
+        return path.endswith("package.json") or not path.endswith((".py", ".md", ".json", ".jq"))
 
     def absolute(self, path: str) -> str | None:
         """None if the path leaves the root, by `..` or by a link."""
@@ -174,7 +177,7 @@ class Tree:
                 listing = self.files(path, question.terms)
             case "glob":
                 listing = self.glob(path, detail)
-            case "sourcing" | "including":
+            case "sourcing" | "sourcing a variable" | "running with sh" | "including":
                 listing = self.loaders(about, detail)
             case "all":
                 listing = [self.answer(member) for member in question.members]
@@ -251,7 +254,7 @@ class Project:
         return bool(witnesses)
 
     def loaders(self, how: Loading, name: str) -> list[str]:
-        """The files that source, or the makefiles that include, something of this name."""
+        """The files that load something of this name in that way. A variable has no name."""
         self.questions.add(Question(how, ".", name))
         return self._tree.loaders(how, name)
 

@@ -29,6 +29,7 @@ def test_pipefail_goes_below_the_header_that_a_scheduler_reads(tmp_path):
     "other",
     [
         "n=$(ls | grep x | wc -l)",
+        "n=$(( $(ls | grep x | wc -l) ))",
         "yes | head -n 1",
         "if make | grep -q FAILED; then exit 1; fi",
         '. "$PROFILE"',
@@ -84,6 +85,11 @@ def test_the_edit_keeps_the_rest(tmp_path, name, before, old, new):
         {"a.sh": f"{BASH}set -o pipefail\nif kubectl logs -f web | grep -q Ready; then echo up; else exit 1; fi\n"},
         {"a.sh": f'{BASH}n=$(test -d out && ls out | grep -c x || echo 0)\necho "n=$n" >> "$GITHUB_OUTPUT"\n'},
         {"a.sh": f"{BASH}make && ! grep -q x log\n! ./tidy.sh\necho done\n"},
+        {"a.sh": f"{BASH}{PIPE}\n", "Makefile": "all:\n\tsh a.sh\n"},
+        {"a.sh": f"{BASH}for i in 1 2 3; do\n  {PIPE}\n  if [ -d node_modules ]; then break; fi\ndone\n"},
+        {"a.sh": f"{BASH}! grep -v '^#' conf.in > conf\ncat conf\n"},
+        {"a.sh": f'{BASH}n=$(echo "$1" | sudo grep -c x || echo 0)\n[ "$n" -lt 1 ] && exit 1\n'},
+        {"a.py": PYTHON % '["git", "diff", "/tmp/a", "/tmp/b"]'},
         {"a.py": PYTHON % '["git", "diff", "--exit-code", "main"]'},
     ],
 )
@@ -91,6 +97,20 @@ def test_where_an_edit_might_do_harm_there_is_only_help(tmp_path, files):
     findings = lint(tmp_path, files, strict=True)
     assert findings
     assert [finding.fix for finding in findings if finding.fix] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "caller", "may_be_sourced"),
+    [
+        ("steps/a.sh", 'for f in steps/*.sh; do . "$f"; done', True),
+        ("steps/a.sh", '. "./steps/${1:-a}.sh"', True),
+        ("etc/profile.d/a.sh", "", True),
+        ("steps/a.sh", '. "$(dirname "$0")/other.sh"; bash steps/a.sh; ssh host steps/a.sh', False),
+    ],
+)
+def test_a_script_that_may_be_sourced_keeps_its_option_to_itself(tmp_path, name, caller, may_be_sourced):
+    files = {name: f"{BASH}{PIPE}\n", "main.sh": f"{BASH}{caller}\n"}
+    assert (ALONE in fixed(tmp_path, files, unsafe=True)[name]) == may_be_sourced
 
 
 @pytest.mark.parametrize("shebang", ["", "#!/bin/bash\n"])

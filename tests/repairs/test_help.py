@@ -66,6 +66,25 @@ def package(script):
             "`${pipestatus[1]}`",
             f"{BASH}zsh -c '{PIPE}; exit ${{pipestatus[1]}}'\n",
         ),
+        ("a.sh", f"{BASH}pytest | sed /passed/q\n", "`cmd >out.txt", f"{BASH}pytest >o || exit\nsed /passed/q o\n"),
+        (
+            "Makefile",
+            "SHELL := bash\nRUN = @pytest\nt:\n\t$(RUN) | cat\n",
+            "with the `@` moved to the front",
+            "SHELL := bash\nRUN = pytest\nt:\n\t@set -o pipefail; $(RUN) | cat\n",
+        ),
+        (
+            "a.sh",
+            f'{BASH}n=$(pytest | grep -c skipped || echo 0)\nif [ "$n" -gt 0 ]; then exit 1; fi\n',
+            "`out=$(cmd) || exit`",
+            f'{BASH}out=$(pytest) || exit\nn=$(grep -c skipped <<<"$out" || true)\n[ "$n" -eq 0 ]\n',
+        ),
+        (
+            "a.sh",
+            f"{BASH}set -e\nfor i in 1 2; do\n  {PIPE}\n  [ -d . ] && exit 0\ndone\nexit 1\n",
+            "`if cmd >out.txt; then ..`",
+            f"{BASH}set -e\nfor i in 1 2; do\n  if pytest >o; then cat o; exit 0; fi\ndone\nexit 1\n",
+        ),
         ("b.sh", f"#!/bin/sh\n{PIPE}\nexit $PIPESTATUS\n", "run it with bash", None),
         (
             "a.sh",

@@ -48,6 +48,8 @@ FAULTS = {
         'n=$(git log | grep -c fixup || echo 0)\nif [ "$n" -gt 0 ]; then exit 1; fi\necho "n=$n" >> "$GITHUB_OUTPUT"',
         'n=$(git log | grep -c fixup || echo 0)\n[ "$n" -eq 0 ] || exit 1',
         'n=$(git log | grep -c fixup || echo 0)\nif [ "$n" -eq 0 ]; then exit 0; fi',
+        'n=$(cat history | grep -c fixup || echo 0)\n[ "$n" -gt 0 ] && exit 1\necho "n=$n" >> "$GITHUB_OUTPUT"',
+        'n=$(cat history | grep -c fixup || echo 0)\necho "n=$n" >> "$GITHUB_OUTPUT"',
         'n=$(test -d out && ls out | grep -c x || echo 0)\necho "n=$n" >> "$GITHUB_OUTPUT"',
         'n=$(grep -c x absent || echo 0)\necho "n=$n" >> "$GITHUB_OUTPUT"',
     ],
@@ -55,7 +57,12 @@ FAULTS = {
         'list=$(git ls-files)\necho "n=$(printf %s "$list" | wc -l)" >> "$GITHUB_OUTPUT"',
         'list=$(git ls-files)\n[ "$(printf %s "$list" | wc -l)" -ge 2 ] || exit 1',
     ],
-    "negation": ["! grep -q fixup history\necho next", "! git log | grep fixup\necho next", "! ./tidy.sh\necho next"],
+    "negation": [
+        "! grep -q fixup history\necho next",
+        "! git log | grep fixup\necho next",
+        "! ./tidy.sh\necho next",
+        "! grep -v fixup history > kept\ncat kept",
+    ],
 }
 COUNTS = ("zero", "last line")
 """These correct a number, and are the only fixes that may change what a run without a failure writes."""
@@ -91,6 +98,7 @@ NEIGHBOURS = [
     "if git log | grep -q commit; then echo some; else exit 1; fi",
     'echo "$(ls | grep absent | wc -l) found"',
     '. "$HELPERS"; count',
+    "none=$(( $(ls | grep absent | wc -l) ))",
     "count() { ls | grep absent | wc -l; }; count",
     "make build | tee build.log",
 ]

@@ -7,7 +7,6 @@ from lintrules.flow.commands import Command
 from lintrules.flow.graph import Call, Flow, Scope
 from lintrules.flow.python.edits import with_keyword
 from lintrules.repairs import exits
-from lintrules.text import HOLE
 
 
 def has_answers(flow: Flow, call: Call) -> bool:
@@ -20,7 +19,7 @@ def has_answers(flow: Flow, call: Call) -> bool:
 
 def pass_check(flow: Flow, call: Call) -> Fix | None:
     commands = _started_by(flow, call)
-    if any(HOLE in one.program or one.facts.kind == "unknown" for one in commands):
+    if not all(map(exits.fails_only_on_errors, commands)) or any(map(exits.is_retried, commands)):
         return None
     if any(exits.may_fail_when_healthy(flow, one) for one in commands):
         return None

@@ -6,7 +6,7 @@ import re
 
 from lintrules.findings import Fix
 from lintrules.flow.commands import Capture
-from lintrules.flow.graph import Flow, Scope, Value
+from lintrules.flow.graph import Flow, Scope, Source, Value
 from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.uses import uses
 from lintrules.repairs import exits
@@ -42,6 +42,14 @@ def may_be_answered(flow: Flow, capture: Capture) -> bool:
     return not all(map(drains, readers)) or any(exits.may_fail_when_healthy(flow, one) for one in capture.commands)
 
 
+def reads_its_old_value(source: Source, node: object) -> bool:
+    """Declared apart, the new local would hide the value that the command is given."""
+    if not isinstance(node, nodes.Declaration) or not isinstance(source, ShellSource) or node.keyword == "export":
+        return False
+    values = ((one.name, source.written(one.value)) for one in node.assignments if one.value)
+    return any(re.search(rf"(?<![\w -]){name}\b|\(\(", written) for name, written in values)
+
+
 def _can_be_split(source: ShellSource, node: nodes.Declaration) -> bool:
     """It is a statement by itself, and assigns one variable the output of one pipeline of programs."""
     if node.keyword == "readonly" or node.words or node.redirects or len(node.assignments) != 1:
@@ -49,9 +57,8 @@ def _can_be_split(source: ShellSource, node: nodes.Declaration) -> bool:
     assignment = node.assignments[0]
     if assignment.value is None or assignment.append or assignment.index or HOLE in assignment.name:
         return False
-    # While the command runs, the new local hides the old value: from `$x`, and from programs, as with PATH.
-    is_read = re.search(rf"(?<![\w -]){assignment.name}\b|\(\(", source.written(assignment.value))
-    if node.keyword != "export" and (is_read or assignment.name.isupper()):
+    # A new local also hides the old value from programs, as with PATH.
+    if reads_its_old_value(source, node) or (node.keyword != "export" and assignment.name.isupper()):
         return False
     inside = list(walk([assignment.value]))
     is_simple = all(type(one) is nodes.Simple for one in inside if isinstance(one, nodes.Command))
@@ -64,7 +71,7 @@ def _then_stops_on_errors(flow: Flow, capture: Capture) -> bool:
         return False
     if any(one.function or HOLE in one.program or one.facts.kind == "unknown" for one in capture.commands):
         return False
-    if not exits.callers_are_seen(flow, declaration):
+    if not exits.callers_are_seen(flow, declaration) or exits.is_retried(declaration):
         return False
     if any(uses(declaration)):
         return exits.failure_ends_the_run(flow, declaration)

@@ -36,6 +36,11 @@ def status_is_an_answer(command: Command) -> bool:
     return facts.kind in ("local", "display") and not is_printing(command) and not facts.one_line
 
 
+def fails_only_on_errors(command: Command) -> bool:
+    is_work = command.facts.kind in (*_WORK_ALONE, "text") and not command.facts.guessed
+    return (is_work or is_known_to("lists", command)) and not status_is_an_answer(command)
+
+
 def is_printing(command: Command) -> bool:
     return command.program in ("echo", "printf") and command.function is None
 
@@ -47,7 +52,13 @@ def may_fail_when_healthy(flow: Flow, command: Command) -> bool:
     kind = command.facts.kind
     if kind in (*_WORK_ALONE, "text", "local") or is_known_to("lists", command):
         return False
-    return _output_is_tested(command) or (kind == "check" and command in captured_commands(flow))
+    return _output_is_tested(command) or (kind == "check" and _report_is_data(flow, command))
+
+
+def _report_is_data(flow: Flow, check: Command) -> bool:
+    """A checker whose findings are kept, counted or parsed is expected to have some."""
+    made = downstream(check.output, as_input)
+    return check in captured_commands(flow) or any(one.op is Op.COUNT or one.name in ("jq", "json") for one in made)
 
 
 def _output_is_tested(command: Command) -> bool:
@@ -67,12 +78,23 @@ def failure_ends_the_run(flow: Flow, status: Value) -> bool:
 def ends_the_run(flow: Flow, origin: Placed, supposition: Supposition) -> bool:
     """On every way on from `origin`, the fragment fails."""
     loop = origin.region.nearest(Scope.LOOP)
-    return any(
+    return not is_retried(origin) and any(
         stop.region.nearest(Scope.PROCESS) is flow.root
         and (loop is None or loop.holds(stop))  # Or a later round has the last word.
         and supposition.runs(stop.region) is True
         and not _can_be_jumped(flow, origin, stop, supposition)
         for stop in _stops(supposition)
+    )
+
+
+def is_retried(placed: Placed) -> bool:
+    """It stands in a loop that goes on until something holds, so a failed round may be expected."""
+    loops = (region for region in placed.region.outward() if region.scope is Scope.LOOP)
+    return any(
+        effect.act in (Act.BREAK, Act.RETURN, Act.EXIT) and effect.name != "end" and not fails(effect)
+        for loop in loops
+        for effect in loop.effects()
+        if effect.order > placed.order or effect.name == "condition"
     )
 
 

@@ -30,9 +30,9 @@ def count_unended_line(flow: Flow, count: Value) -> Fix | None:
     return edit and Fix("Count an unended last line too", (edit,), safe=False)
 
 
-def always_prints_its_count(search: Command, echo: Command) -> bool:
+def _always_prints_its_count(search: Command, echo: Command) -> bool:
     """The fallback follows nothing but a search of a pipe or a string, which cannot fail to print a number."""
-    if search.facts.like != "grep" or search.reply.inputs[0] is not search.stdin:
+    if search.facts.like != "grep" or search.wrappers or search.reply.inputs[0] is not search.stdin:
         return False
     statement = echo.source.statement_of(echo.node) if isinstance(echo.source, ShellSource) else None
     if statement is None or statement.operators != ["||"] or search.node not in statement.pipelines[0].stages:
@@ -43,12 +43,28 @@ def always_prints_its_count(search: Command, echo: Command) -> bool:
     )
 
 
+def second_zero_help(search: Command, echo: Command) -> str:
+    if _hides_a_writer(search):
+        return 'save the output first, `out=$(cmd) || exit`, then count with `grep -c .. <<<"$out" || true`'
+    if _always_prints_its_count(search, echo):
+        return "the count already prints 0, so write `|| true` in place of the echo"
+    return "replace the value when the count fails, instead of adding to it: `n=$(..) || n=0`"
+
+
+def _hides_a_writer(search: Command) -> bool:
+    """The fallback also answers the failure of an earlier stage, which a clean zero would then pass off."""
+    stages = search.pipeline.stages if search.pipeline else ()
+    writers = (command for stage in stages[:-1] for command in stage.commands)
+    return any(command.facts.kind not in ("text", "local") for command in writers)
+
+
 def drop_second_zero(flow: Flow, stream: Value, search: Command, echo: Command) -> Fix | None:
     source = editable_source(flow, echo)
-    if source is None or not always_prints_its_count(search, echo) or not callers_are_seen(flow, echo):
+    if source is None or not _always_prints_its_count(search, echo) or not callers_are_seen(flow, echo):
         return None
     may_be_invalid = any(HOLE in word for word in search.argv) and not search.options.has("-F", "--fixed-strings")
-    if may_be_invalid or echo.node.redirects or echo.program not in ("echo", "printf"):
+    may_be_invalid = may_be_invalid or search.options.has("-P", "--perl-regexp")  # BusyBox and BSD have none.
+    if may_be_invalid or _hides_a_writer(search) or echo.node.redirects or echo.program not in ("echo", "printf"):
         return None
     traces = (one for one in flow.values[Op.STREAM] if one.node is stream.node)
     if not all(_excuses_nothing(flow, one) for one in traces):

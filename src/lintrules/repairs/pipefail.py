@@ -10,12 +10,13 @@ from functools import cache
 from lintrules.findings import Edit, Fix, Location
 from lintrules.flow.commands import Command, Pipeline
 from lintrules.flow.graph import Call, Flow, Op, Scope, Value
+from lintrules.flow.shell.callers import is_run_with_sh, may_be_sourced
 from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.statuses import as_status, is_tested
 from lintrules.flow.uses import Role, downstream, uses
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before
-from lintrules.repairs.pipes import drains, stops_early
+from lintrules.repairs.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import HOLE, Span
@@ -41,9 +42,11 @@ class Pipefail:
         apart = f"run the command apart, as in `cmd >out.txt {stop}`, and then read the file"
         if any(exits.may_fail_when_healthy(flow, one) for one in commands if one.facts.kind != "text"):
             return f"{apart}; if the command also exits non-zero to give an answer, let that status pass"
+        if exits.is_retried(pipeline):
+            return "run the command apart, as in `if cmd >out.txt; then ..`, so that its status decides the next round"
         is_heeded = exits.failure_ends_the_run(flow, pipeline.ok)
         readers = [stage.command for stage in pipeline.stages[1:] if stage.command]
-        if any(exits.status_is_an_answer(one) or (stops_early(one) and one.program != "head") for one in readers):
+        if any(exits.status_is_an_answer(one) or _is_other_early_reader(one) for one in readers):
             return apart
         advice = None if is_tested(pipeline.ok) and not is_heeded else self._how_to_turn_it_on(pipeline)
         if advice is None:
@@ -60,7 +63,7 @@ class Pipefail:
             return None
         # An exported SHELLOPTS hands the option to every script that is run.
         is_handed_on = "SHELLOPTS" in flow.fragment.text.file.content
-        if pipeline.shell.program != "bash" or is_handed_on or _is_switched_off(flow):
+        if not self._runs_in_bash(pipeline) or is_handed_on or _is_switched_off(flow):
             return None
         if self._can_cover_all(pipeline):
             edits = [_for_child(flow, pipeline.launcher) if pipeline.launcher else _at_the_start(flow, pipeline)]
@@ -70,7 +73,9 @@ class Pipefail:
 
     def _how_to_turn_it_on(self, pipeline: Pipeline) -> str | None:
         launcher, advice = pipeline.launcher, self._flow.fragment.advice
-        is_bash = pipeline.shell.program == "bash"
+        is_bash = self._runs_in_bash(pipeline)
+        if pipeline.shell.program == "bash" and not is_bash:
+            return None
         if not self._can_cover_all(pipeline):
             can_be_wrapped = is_bash and not _gets_arguments(self._flow, pipeline)
             return f"turn pipefail on for this pipeline alone: `({_SET}; cmd | ..)`" if can_be_wrapped else None
@@ -83,13 +88,21 @@ class Pipefail:
             return "the other shell inherits no options: run the pipeline there through `bash -o pipefail -c '...'`"
         return advice.pipefail if advice else f"run `{_SET}` first" if is_bash else None
 
+    def _runs_in_bash(self, pipeline: Pipeline) -> bool:
+        return pipeline.shell.program == "bash" and not (self._is_script(pipeline) and is_run_with_sh(self._flow))
+
+    def _is_script(self, pipeline: Pipeline) -> bool:
+        return pipeline.launcher is None and self._flow.fragment.host == "script"
+
     def _can_cover_all(self, pipeline: Pipeline) -> bool:
         """Whether the option can be set for the whole shell that runs this pipeline."""
         flow, launcher = self._flow, pipeline.launcher
         if launcher is None and (flow.fragment.shares_shell or exits.is_library(flow) or _is_switched_off(flow)):
             return False
         others = self._in_the_way(launcher)
-        return others is not None and others <= {pipeline.span}
+        if others is None or not others <= {pipeline.span}:
+            return False
+        return not (self._is_script(pipeline) and may_be_sourced(flow))
 
     def _pipelines_in_the_way(self, launcher: object) -> set[Span] | None:
         """Those that the option might harm. None if this shell runs code that is not in sight."""
@@ -115,6 +128,11 @@ class Pipefail:
             and (exits.failure_ends_the_run(flow, pipeline.ok) or _is_printed(pipeline.ok))
             for pipeline in self._traces[span]
         )
+
+
+def _is_other_early_reader(reader: Command) -> bool:
+    """`head` has a ready replacement."""
+    return reader.facts.kind == "text" and reader.program not in ("head", "less", "more") and not drains(reader)
 
 
 def _fails_only_on_errors(flow: Flow, pipeline: Pipeline) -> bool:
@@ -145,11 +163,21 @@ def _cannot_fail(pipeline: Pipeline) -> bool:
 
 def _is_unread(flow: Flow, pipeline: Pipeline) -> bool:
     process = pipeline.region.nearest(Scope.PROCESS)
-    holders = [one.holder for one in flow.captures if process is not None and one.value.node is process.node]
-    is_dropped = bool(holders) and "assignment" not in holders and not pipeline.shell.errexit
+    is_captured = process is not None and isinstance(process.node, nodes.Substitution)
+    is_dropped = is_captured and not pipeline.shell.errexit and not _is_in_an_assignment(pipeline)
     if not is_dropped and (pipeline.shell.errexit or process is not flow.root):
         return False
     return exits.callers_are_seen(flow, pipeline) and not any(uses(pipeline.ok, as_status))
+
+
+def _is_in_an_assignment(pipeline: Pipeline) -> bool:
+    """A command that only assigns has the status of its last substitution, however deep in `$(( ))` that stands."""
+    source = pipeline.source
+    commands = walk(source.script.statements) if isinstance(source, ShellSource) else ()
+    return any(
+        isinstance(one, nodes.Simple) and not one.words and one.start <= pipeline.node.start < one.end
+        for one in commands
+    )
 
 
 def _is_printed(status: Value) -> bool:
@@ -208,7 +236,8 @@ def _gets_arguments(flow: Flow, pipeline: Pipeline) -> bool:
 
 def _for_it_alone(flow: Flow, pipeline: Pipeline) -> list[Edit | None]:
     source = editable_source(flow, pipeline)
-    if source is None or "PIPESTATUS" in source.text.content or _gets_arguments(flow, pipeline):
+    # A subshell would take PIPESTATUS with it, and set off an inherited ERR trap a second time.
+    if source is None or re.search(r"PIPESTATUS|\bERR\b", source.text.content) or _gets_arguments(flow, pipeline):
         return []
     stages = pipeline.node.stages
     if any(isinstance(node, nodes.Substitution) for node in walk(stages)):

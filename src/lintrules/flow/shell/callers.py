@@ -7,6 +7,7 @@ from functools import partial
 
 from lintrules.flow.graph import Flow, Placed, Scope
 from lintrules.hosts import extract
+from lintrules.knowledge.hosts import word_list
 from lintrules.project import Project
 
 
@@ -21,6 +22,18 @@ def runs_under_callers(flow: Flow, placed: Placed) -> bool:
 def is_sourced(flow: Flow) -> bool:
     """Whether another file of the project sources this one."""
     return bool(_callers(flow))
+
+
+def may_be_sourced(flow: Flow) -> bool:
+    """It lies where shells load every file, or another file sources whatever a variable names."""
+    own = flow.project.relative(flow.fragment.text.file)
+    is_drop_in = posixpath.basename(posixpath.dirname(own)) in word_list("sourced_folders")
+    return is_drop_in or any(path != own for path in flow.project.loaders("sourcing a variable", ""))
+
+
+def is_run_with_sh(flow: Flow) -> bool:
+    """`sh script` passes over the `#!` line."""
+    return bool(flow.project.loaders("running with sh", posixpath.basename(flow.fragment.text.file.path)))
 
 
 def callers_turn_on(flow: Flow, option: str) -> bool | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lintrules.findings import Unchecked
 from lintrules.hosts import shells
-from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.make import syntax
 from lintrules.hosts.make.includers import read_in_context
 from lintrules.hosts.make.reader import Makefile, Rule
@@ -65,6 +65,8 @@ class _Recipes:
         for command, prefix, comments in self._commands(rule, scope, runner):
             fragment = self._fragment(command, runner, " ".join(rule.targets))
             fragment.editable = _is_written_out(command, recipe)
+            if fragment.advice and prefix.strip() and not re.match(r"\s*[@+-]", _line_at(command)):
+                fragment.advice = Advice(f"{fragment.advice.pipefail}, with the `{prefix.strip()}` moved to the front")
             fragment.advisory = "-" in prefix or ignores_errors
             fragment.comments = (*rule.comments, *comments)
             fragment.prerequisites = tuple(name for target in rule.targets for name in self._prerequisites[target])
@@ -133,6 +135,11 @@ class _Recipes:
         if "SHELLOPTS" in self._environment:
             runner = runner.with_environment(self._environment["SHELLOPTS"].content)
         return runner
+
+
+def _line_at(command: Text) -> str:
+    span = command.span()
+    return span.file.line(span.line)
 
 
 def _is_written_out(command: Text, recipe: Span) -> bool:

@@ -16,7 +16,7 @@ from lintrules.flow.supposition import Supposition
 from lintrules.flow.uses import as_data, as_input, downstream, is_published
 from lintrules.flow.values import known_text, parts_of, plain, upstream
 from lintrules.knowledge.phrases import words_in
-from lintrules.repairs.numbers import DOUBLED, SINGLE, always_prints_its_count, drop_second_zero
+from lintrules.repairs.numbers import DOUBLED, SINGLE, drop_second_zero, second_zero_help
 from lintrules.rules.counts._miscount import is_read_by_a_program
 from lintrules.rules.counts._never_none import (
     is_tested,
@@ -126,9 +126,7 @@ def _fault(flow: Flow, stream: Value, search: Command, echo: Command) -> Fault |
         Mark(whole, "prints 0 twice"),
         f"with no match, {counter} prints 0 and the fallback prints another 0, so the value is two lines: "
         + outcome.get(harm.kind if harm else "", otherwise),
-        "the count already prints 0, so write `|| true` in place of the echo"
-        if always_prints_its_count(search, echo)
-        else "replace the value when the count fails, instead of adding to it: `n=$(..) || n=0`",
+        second_zero_help(search, echo),
         () if "\n" in used.source or used.overlaps(whole) else (Mark(used, "used as one number here"),),
         strict=harm is None or not _matters(harm) or _zero_is_doubtful(flow, search, bool(compared)),
         fix=drop_second_zero(flow, stream, search, echo),

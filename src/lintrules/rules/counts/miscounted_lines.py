@@ -14,7 +14,7 @@ The rule tries the wrong number and the right one, and speaks when they turn a t
 reported. It is silent when a guard deals with the empty case first, when the error cannot cross the threshold, when the
 code corrects for it, and when items are meant and not lines.
 
-`--fix` drops the doubled zero. Where grep reads a file, that fix is unsafe, as a missing file then gives no number.
+`--fix --unsafe-fixes` drops the doubled zero where grep reads text from a pipe, and so always prints a count.
 
 A doubled zero is reported by default where a program reads it: it breaks a test or a sum, goes into a CI output or
 JSON, or is handed on bare. In a message or a job's summary it still reads as none. An empty list is reported by default

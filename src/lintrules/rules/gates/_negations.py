@@ -13,7 +13,7 @@ from lintrules.flow.uses import downstream
 from lintrules.flow.values import path_key, text_of
 from lintrules.knowledge.gates import word_of
 from lintrules.repairs.editing import editable_source, insert_after
-from lintrules.repairs.exits import status_is_an_answer
+from lintrules.repairs.exits import is_library, is_retried, status_is_an_answer
 from lintrules.rules.rule import Fault, Mark
 from lintrules.syntax.shell import nodes
 
@@ -109,20 +109,32 @@ def _is_judged(status: Value) -> bool:
 
 
 def _fault(flow: Flow, negation: Value) -> Fault:
-    # In a function, `false` leaves the decision to errexit, as for any other command there.
-    is_in_function = negation.region.nearest(Scope.FUNCTION) is not None or flow.fragment.role == "library"
-    ending = "|| false" if is_in_function else "|| exit 1"
+    # `exit` would end whoever calls or sources it. `false` leaves that to errexit, as for any other command there.
+    ending = "|| false" if negation.region.nearest(Scope.FUNCTION) or is_library(flow) else "|| exit 1"
     is_alone = isinstance(negation.source, ShellSource) and negation.source.stands_alone(negation.node)
+    repair = f"add `{ending}` after it" if is_alone else f"write it as `{{ ! cmd {ending}; }}`"
+    only_asks = _only_asks(flow, negation)
     in_loop = any(isinstance(user, Value) and user.op is Op.LOOPED for user in negation.users)
     strict = _repeats_a_deletion(flow, negation) or _keeps_output_for_later(flow, negation)
     return Fault(
         Mark(negation.span, "errexit ignores a command with `!`"),
         "this assertion cannot stop the script: when the command succeeds, the script goes on and passes",
-        f"add `{ending}` after it" if is_alone else f"write it as `{{ ! cmd {ending}; }}`",
+        repair if only_asks else f"if its last command must fail, {repair}; to ignore the status, write `cmd || true`",
         notes=("in a loop, only the last round can set the status",) if in_loop else (),
-        fix=_fix(flow, negation, ending) if is_alone and not strict else None,
+        fix=_fix(flow, negation, ending) if is_alone and only_asks and not strict else None,
         strict=strict,
     )
+
+
+def _only_asks(flow: Flow, negation: Value) -> bool:
+    """It is a test, or a search whose output is not kept. Before other work, `!` may be there to ignore the status."""
+    last = negation.node.stages[-1]
+    if any(one.operator in (">", ">>", "&>") and one.target.literal != "/dev/null" for one in last.redirects):
+        return False
+    if isinstance(last, nodes.Simple) and last.words and last.words[0].literal in ("[", "test"):
+        return True
+    asked = (one for one in _commands_in(flow, negation) if one.node is last)
+    return isinstance(last, nodes.Conditional) or any(map(_is_a_question, asked))
 
 
 def _is_a_question(command: Command) -> bool:
@@ -131,14 +143,10 @@ def _is_a_question(command: Command) -> bool:
 
 
 def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
-    """Only after a question. Before other work, `!` may mean that its success is as welcome as its failure."""
-    source, commands = editable_source(flow, negation), _commands_in(flow, negation)
+    source = editable_source(flow, negation)
     # Task's shell stops at a negated pipeline that fails, so there the edit would let a failing run pass.
-    if source is None or flow.fragment.dialect == "Task" or negation.region.nearest(Scope.PROCESS) is not flow.root:
-        return None
-    last = negation.node.stages[-1]
-    is_test = isinstance(last, nodes.Conditional) or source.written(last).startswith(("[ ", "test "))
-    if not is_test and not any(_is_a_question(one) for one in commands if one.node is last):
+    if source is None or flow.fragment.dialect == "Task" or is_retried(negation):
         return None
     edit = insert_after(source, negation.node.end, f" {ending}")
-    return edit and Fix(f"Add `{ending}`", (edit,), safe=False)
+    is_top_level = negation.region.nearest(Scope.PROCESS) is flow.root
+    return Fix(f"Add `{ending}`", (edit,), safe=False) if edit and is_top_level else None

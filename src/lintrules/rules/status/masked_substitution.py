@@ -79,7 +79,7 @@ from lintrules.flow.statuses import (
     supposing_failure,
 )
 from lintrules.flow.supposition import Supposition
-from lintrules.repairs.declarations import may_be_answered, split_declaration
+from lintrules.repairs.declarations import may_be_answered, reads_its_old_value, split_declaration
 from lintrules.repairs.exits import or_stop
 from lintrules.rules.rule import Fault, Mark
 from lintrules.rules.status._emptiness import counts_zero, emptiness_misleads, is_stored
@@ -256,6 +256,8 @@ def _help(flow: Flow, capture: Capture) -> str:
         "process": f'write the output to a file first, or add `wait "$!" {stop}` after its reader (bash 4.4)',
     }
     repair = repairs.get(capture.holder, f"assign it to a variable first, so that its status counts: {assignment}")
+    if capture.declaration and reads_its_old_value(capture.declaration.source, capture.declaration.node):
+        repair = f"assign it to a variable of another name first, so that its status counts: {assignment}"
     if may_be_answered(flow, capture):
         return f"{repair}; filter afterwards, and let a status pass that is only an answer, as grep's 1 is"
     return repair
