@@ -88,6 +88,7 @@ def test_the_edit_keeps_the_rest(tmp_path, name, before, old, new):
         {"a.sh": f"{BASH}{PIPE}\n", "Makefile": "all:\n\tsh a.sh\n"},
         {"a.sh": f"{BASH}for i in 1 2 3; do\n  {PIPE}\n  if [ -d node_modules ]; then break; fi\ndone\n"},
         {"a.sh": f"{BASH}! grep -v '^#' conf.in > conf\ncat conf\n"},
+        {"a.sh": f"{BASH}! grep -c WARN log\necho done\n"},
         {"a.sh": f'{BASH}n=$(echo "$1" | sudo grep -c x || echo 0)\n[ "$n" -lt 1 ] && exit 1\n'},
         {"a.py": PYTHON % '["git", "diff", "/tmp/a", "/tmp/b"]'},
         {"a.py": PYTHON % '["git", "diff", "--exit-code", "main"]'},

@@ -139,7 +139,8 @@ def _only_asks(flow: Flow, negation: Value) -> bool:
 
 def _is_a_question(command: Command) -> bool:
     is_search = command.facts.like in ("grep", "diff", "jq") and status_is_an_answer(command)
-    return is_search or word_of("question", command.program) is not None
+    is_for_its_number = command.output.op is Op.COUNT
+    return (is_search and not is_for_its_number) or word_of("question", command.program) is not None
 
 
 def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
