@@ -85,7 +85,7 @@ def _read_job(document: Document, project: Project, job: _Job, found: Extraction
                 files_arrive=files_arrive,
             )
             names_its_shell = step["run"] and (step["shell"] or job.default("shell") or job.node["container"])
-            fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job)
+            fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job, runners)
             shells.add(found, fragment, runner, fragments)
         if code := _foreign_script(step):
             found.not_read.append(NotRead.at(code.span, "a github-script step, in JavaScript"))
@@ -157,11 +157,10 @@ def _has_one_shell(step: Node, job: _Job) -> bool:
     return len(set(job.values(step["shell"] or job.default("shell")))) <= 1
 
 
-def _is_unix(job: _Job) -> bool:
+def _is_unix(job: _Job, runners: list[str]) -> bool:
     """Where a runner may be Windows, the default shell may be PowerShell."""
-    runs_on = job.node["runs-on"]
-    matches = [re.search(_UNIX, runner) for runner in job.values(runs_on)]
-    return all(matches) if runs_on.string else any(matches)
+    matches = [re.search(_UNIX, runner) for runner in runners]
+    return all(matches) if job.node["runs-on"].string else any(matches)
 
 
 def _advice(step: Node, job: _Job, written: Node, runner: Interpreter) -> Advice | None:

@@ -10,7 +10,7 @@ from lintrules.flow.graph import Flow, Scope, Source, Value
 from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.uses import uses
 from lintrules.repairs import exits
-from lintrules.repairs.editing import editable_source, insert_after, replace
+from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
 from lintrules.repairs.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
@@ -32,7 +32,7 @@ def split_declaration(flow: Flow, declaration: Value) -> Fix | None:
         edits = [replace(source, node.start, at, f"{node.keyword} {name}; ")]
     commands = [command for capture in captures for command in capture.commands]
     safe = all(exits.is_known_to("lists", one) or one.facts.kind == "text" for one in commands)
-    return Fix(f"Assign `{name}` apart from `{node.keyword}`", tuple(filter(None, edits)), safe) if all(edits) else None
+    return whole_fix(f"Assign `{name}` apart from `{node.keyword}`", edits, safe=safe)
 
 
 def may_be_answered(flow: Flow, capture: Capture) -> bool:

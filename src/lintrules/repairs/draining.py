@@ -7,7 +7,7 @@ import re
 from lintrules.findings import Fix
 from lintrules.flow.commands import Command, Pipeline
 from lintrules.flow.graph import Flow
-from lintrules.repairs.editing import editable_source, insert_after, replace
+from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
 from lintrules.repairs.exits import is_known_to
 from lintrules.repairs.pipes import drains
 from lintrules.syntax.shell import nodes
@@ -46,7 +46,7 @@ def drain_grep(flow: Flow, pipeline: Pipeline, reader: Command) -> Fix | None:
         replace(source, flag.start - 1, flag.end, "" if left == "-" else f" {left}"),
         insert_after(source, reader.node.end, " >/dev/null"),
     ]
-    return Fix("Let grep read all of its input", tuple(filter(None, edits)), safe=True) if all(edits) else None
+    return whole_fix("Let grep read all of its input", edits, safe=True)
 
 
 def _ends(pipeline: Pipeline, reader: Command) -> bool:

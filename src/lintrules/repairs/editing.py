@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from lintrules.findings import Edit, Location
+from collections.abc import Sequence
+
+from lintrules.findings import Edit, Fix, Location
 from lintrules.flow.graph import Flow, Placed
 from lintrules.flow.shell.source import ShellSource
 from lintrules.text import Span
@@ -14,6 +16,11 @@ def editable_source(flow: Flow, placed: Placed) -> ShellSource | None:
     if not fragment.editable or fragment.strict_only:  # A Markdown fence is pasted into a shell that is not known.
         return None
     return source if isinstance(source, ShellSource) and source.text is fragment.text else None
+
+
+def whole_fix(title: str, edits: Sequence[Edit | None], *, safe: bool) -> Fix | None:
+    """None unless every one of its edits can be made."""
+    return Fix(title, tuple(filter(None, edits)), safe) if edits and all(edits) else None
 
 
 def replace(source: ShellSource, start: int, end: int, text: str) -> Edit | None:

@@ -8,6 +8,7 @@ from lintrules.flow.commands import Command
 from lintrules.flow.effects import fails
 from lintrules.flow.evaluation import UNSURE, Failed
 from lintrules.flow.graph import Act, Effect, Flow, Op, Placed, Scope, Value
+from lintrules.flow.remembering import once_per_flow
 from lintrules.flow.shell.callers import is_sourced
 from lintrules.flow.statuses import captured_commands
 from lintrules.flow.supposition import Supposition
@@ -127,12 +128,14 @@ def is_library(flow: Flow) -> bool:
 def callers_are_seen(flow: Flow, placed: Placed) -> bool:
     """Each call of the functions around it was traced, so the graph shows all that becomes of its status."""
     functions = [region for region in placed.region.outward() if region.scope is Scope.FUNCTION]
-    names = {function.name for function in functions}
-    if not names:
-        return True
-    untraced = [call.method for call in flow.calls if call.function is None]
-    untraced += (word for one in flow.commands for word in one.argv[one.function is not None :])
-    return all(function.called for function in functions) and names.isdisjoint(untraced)
+    return all(function.called and function.name not in _untraced_names(flow) for function in functions)
+
+
+@once_per_flow
+def _untraced_names(flow: Flow) -> set[str]:
+    """What is called without being entered, or is handed to a command that may call it."""
+    names = {call.method for call in flow.calls if call.function is None}
+    return names | {word for one in flow.commands for word in one.argv[one.function is not None :]}
 
 
 def or_stop(flow: Flow, placed: Placed) -> str:

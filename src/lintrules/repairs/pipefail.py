@@ -15,7 +15,7 @@ from lintrules.flow.shell.source import ShellSource
 from lintrules.flow.statuses import as_status, is_tested
 from lintrules.flow.uses import Role, downstream, uses
 from lintrules.repairs import exits
-from lintrules.repairs.editing import editable_source, insert_after, insert_before
+from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
 from lintrules.repairs.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
@@ -69,7 +69,7 @@ class Pipefail:
             edits = [_for_child(flow, pipeline.launcher) if pipeline.launcher else _at_the_start(flow, pipeline)]
         else:
             edits = _for_it_alone(flow, pipeline)
-        return Fix("Turn pipefail on", tuple(filter(None, edits)), safe=False) if edits and all(edits) else None
+        return whole_fix("Turn pipefail on", edits, safe=False)
 
     def _how_to_turn_it_on(self, pipeline: Pipeline) -> str | None:
         launcher, advice = pipeline.launcher, self._flow.fragment.advice
@@ -172,12 +172,7 @@ def _is_unread(flow: Flow, pipeline: Pipeline) -> bool:
 
 def _is_in_an_assignment(pipeline: Pipeline) -> bool:
     """A command that only assigns has the status of its last substitution, however deep in `$(( ))` that stands."""
-    source = pipeline.source
-    commands = walk(source.script.statements) if isinstance(source, ShellSource) else ()
-    return any(
-        isinstance(one, nodes.Simple) and not one.words and one.start <= pipeline.node.start < one.end
-        for one in commands
-    )
+    return isinstance(pipeline.source, ShellSource) and pipeline.node in pipeline.source.pipelines_in_assignments
 
 
 def _is_printed(status: Value) -> bool:

@@ -60,6 +60,12 @@ class ShellSource:
         found = (node for node in walk(self.script.statements) if isinstance(node, nodes.Statement))
         return sorted(found, key=lambda statement: (statement.start, -statement.end))
 
+    @cached_property
+    def pipelines_in_assignments(self) -> set[nodes.Node]:
+        """Those at any depth in a command that has no words."""
+        bare = (node for node in walk(self.script.statements) if isinstance(node, nodes.Simple) and not node.words)
+        return {node for node in walk(bare) if isinstance(node, nodes.Pipeline)}
+
     def statement_of(self, command: nodes.Command) -> nodes.Statement | None:
         """The list that has this command as a stage."""
         return next((one for one in self._statements if any(command in each.stages for each in one.pipelines)), None)
