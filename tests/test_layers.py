@@ -13,7 +13,11 @@ LAYERS = [
     {"syntax"},
     {"knowledge"},
     {"hosts"},
-    {"flow"},
+    {"ir"},
+    {"frontends"},
+    {"link"},
+    {"analysis"},
+    {"flow", "sources"},
     {"repairs"},
     {"rules"},
     {"engine"},
@@ -38,5 +42,5 @@ def test_no_module_imports_a_later_layer():
         for path in PACKAGE.rglob("*.py")
         for part in imported_parts(path)
     }
-    assert ("rules", "flow") in edges
+    assert ("rules", "ir") in edges
     assert {(own, other) for own, other in edges if RANK[other] > RANK[own]} == set()

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-DATA = Path(__file__).resolve().parent.parent / "src" / "lintrules" / "knowledge" / "data"
+DATA = Path(__file__).resolve().parent.parent / "lintrules" / "knowledge" / "data"
 
 Json = dict[str, Any]
 Cells = Sequence[object]

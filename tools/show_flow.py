@@ -3,11 +3,11 @@
 import os
 import sys
 
-from lintrules.flow.commands import Command
-from lintrules.flow.graph import Branch, Call, Op, Region, Step, Value
-from lintrules.flow.trace import trace
-from lintrules.flow.values import text_of
+from lintrules.frontends.trace import trace
 from lintrules.hosts import extract
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Branch, Call, Op, Region, Step, Value
+from lintrules.ir.values import text_of
 from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project, Tree
 from lintrules.text import HOLE, SourceFile

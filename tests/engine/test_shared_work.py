@@ -11,7 +11,7 @@ from lintrules.engine.check import check
 from lintrules.engine.config import Overrides
 from lintrules.engine.jobs import Job, Settings
 from lintrules.engine.snapshot import Snapshot
-from lintrules.flow.shell import callers
+from lintrules.frontends.shell import callers
 from lintrules.hosts.make.reader import Makefile
 from lintrules.project import MAX_LOOSE_QUESTIONS, Project, Question
 from lintrules.text import SourceFile

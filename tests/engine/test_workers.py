@@ -13,7 +13,7 @@ from support.linting import lint
 from support.running import CLEAN, COMMAND, FAULTY
 
 from lintrules.engine import limits, serving, workers
-from lintrules.flow.graph import Flow
+from lintrules.ir.graph import Flow
 from lintrules.rules.catalogue import all_rules
 from lintrules.rules.documentation import examples
 

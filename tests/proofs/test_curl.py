@@ -2,8 +2,8 @@ import pytest
 from support.programs import needs
 from support.proofs import proof, snapshot, verify
 
-from lintrules.flow.markdown.refusal import Refusal
-from lintrules.flow.markdown.stages import allowed_stages
+from lintrules.frontends.markdown.refusal import Refusal
+from lintrules.frontends.markdown.stages import allowed_stages
 from lintrules.text import SourceFile
 
 

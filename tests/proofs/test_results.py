@@ -137,7 +137,7 @@ def test_a_time_out_ends_the_whole_group(root, tmp_path, monkeypatch):
 
 
 def test_a_regular_expression_that_never_ends_is_ambiguous(root, monkeypatch):
-    monkeypatch.setattr("lintrules.flow.markdown.expectation.REGEX_SECONDS", 0.05)
+    monkeypatch.setattr("lintrules.frontends.markdown.expectation.REGEX_SECONDS", 0.05)
     (root / "a.txt").write_text("a" * 200 + "!")
     assert verify(root, proof("cat a.txt", "/^(a|aa)+$/")).reason == "the regular expression timed out"
 

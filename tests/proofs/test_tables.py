@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.proofs import table
 
-from lintrules.flow.markdown.proofs import proof_rows, read_proof
-from lintrules.flow.markdown.refusal import Refusal
-from lintrules.flow.markdown.stages import allowed_stages
+from lintrules.frontends.markdown.proofs import proof_rows, read_proof
+from lintrules.frontends.markdown.refusal import Refusal
+from lintrules.frontends.markdown.stages import allowed_stages
 from lintrules.syntax.markdown import tables
 from lintrules.text import SourceFile
 

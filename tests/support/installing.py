@@ -18,7 +18,7 @@ OFFLINE_PIP = {
 
 def copy_project(target):
     """The files as they are now, committed or not."""
-    shutil.copytree(CHECKOUT / "src", target / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(CHECKOUT / "lintrules", target / "lintrules", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"):
         shutil.copy(CHECKOUT / name, target)
     return target

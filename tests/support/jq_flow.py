@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from lintrules.flow import jq
-from lintrules.flow.builder import Builder
-from lintrules.flow.graph import Flow, Op, Value
-from lintrules.flow.jq.source import JqSource
+from lintrules.frontends import jq
+from lintrules.frontends.jq.source import JqSource
 from lintrules.hosts.fragment import Fragment
+from lintrules.ir.builder import Builder
+from lintrules.ir.graph import Flow, Op, Value
 from lintrules.knowledge.tables import Knowledge
 from lintrules.syntax.jq.nodes import Node
 from lintrules.text import HOLE, SourceFile

@@ -2,9 +2,9 @@
 
 from textwrap import dedent
 
-from lintrules.flow.graph import Act, Op
-from lintrules.flow.trace import trace as trace_fragment
+from lintrules.frontends.trace import trace as trace_fragment
 from lintrules.hosts.fragment import Fragment
+from lintrules.ir.graph import Act, Op
 from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project, Tree
 from lintrules.text import HOLE, SourceFile

@@ -1,0 +1,1 @@
+"""Follows a hazard to the end of the run, and decides whether it shows."""

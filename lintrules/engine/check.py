@@ -1,0 +1,187 @@
+"""Checks one file in this process: fragments, flows, rules, findings."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from lintrules import hosts
+from lintrules.engine import limits
+from lintrules.engine.jobs import COMMAND_HOST, Job, Result, Settings
+from lintrules.engine.precedence import Claim
+from lintrules.engine.suppression import MARKER, Suppressions
+from lintrules.engine.verdicts import decide
+from lintrules.findings import NotRead, Unchecked
+from lintrules.frontends.trace import trace
+from lintrules.frontends.unread import foreign_code
+from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.hosts.shells import OutOfScope
+from lintrules.ir.graph import Flow
+from lintrules.knowledge.tables import Knowledge
+from lintrules.project import Project
+from lintrules.rules import catalogue
+from lintrules.text import SourceFile, Span
+
+
+class Signs:
+    """The active rules' signs, searched one by one: joined into one pattern they would lose re's fast scan."""
+
+    def __init__(self, rules: Iterable[str]) -> None:
+        self._rules = rules
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        signs = [MARKER, *(sign for name in self._rules for sign in catalogue.load(name).python_signs)]
+        return [re.compile(sign) for sign in dict.fromkeys(signs)]
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return next((match for pattern in self._patterns if (match := pattern.search(text))), None)
+
+
+signs_of = cache(Signs)
+
+
+class _Traced(NamedTuple):
+    """What is kept of one fragment's flow. `comments` holds the arguments of `Suppressions.add`."""
+
+    claims: Sequence[Claim] = ()
+    unchecked: Sequence[Unchecked] = ()
+    not_read: Sequence[NotRead] = ()
+    comments: Sequence[tuple[Span, str, Span | None]] = ()
+    strict_only: bool = False
+
+
+def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = None) -> Result:
+    """Raises whatever a host, a parser or a rule raises. `signs` stands in for the pre-filter of the settings."""
+    settings = job.settings
+    if job.host == COMMAND_HOST:
+        extraction = Extraction([hosts.command_fragment(file, job.is_zsh)])
+    else:
+        extraction = hosts.extract(file, project)
+    prefilter = (signs or signs_of(settings.rules)) if settings.prefilter else None
+    traced = [_trace(fragment, project, settings, prefilter) for fragment in extraction.fragments]
+    traced.append(_Traced(unchecked=extraction.unchecked, not_read=extraction.not_read))
+    origin = provenance_of(job, file, project) if any(each.claims or each.unchecked for each in traced) else ""
+    if origin:
+        traced = [each._replace(claims=_weakened(each.claims)) for each in traced]
+    not_read = [entry for each in traced for entry in each.not_read]
+    if settings.strict:
+        result = _decide(job, file, traced)
+    else:
+        result = _decide(job, file, [each for each in traced if not each.strict_only])
+        result = _with_held_back(result, job, file, traced)
+        # What only `--strict` reports on must not make a default run fail.
+        spared = [entry for each in traced if origin or each.strict_only for entry in each.unchecked]
+        not_read += (NotRead(entry.path, entry.line, entry.reason) for entry in spared)
+        result = result._replace(unchecked=() if origin else result.unchecked)
+    return result._replace(
+        not_read=tuple(dict.fromkeys(not_read)),
+        out_of_scope=_out_of_scope(job, extraction),
+        provenance=origin,
+        ours=extraction.ours,
+    )
+
+
+def provenance_of(job: Job, file: SourceFile, project: Project) -> str:
+    if job.host == COMMAND_HOST:
+        return ""
+    from lintrules.engine.provenance import provenance
+
+    return job.settings.provenance or provenance(project, project.relative(file), file.content)
+
+
+def _trace(fragment: Fragment, project: Project, settings: Settings, prefilter: Signs | None) -> _Traced:
+    file = fragment.text.file
+    try:
+        flow = trace(fragment, project, _knowledge(settings.additions), prefilter)
+        claims = [claim for claim in _claims(flow, settings.rules) if claim.fault.at.span.file.path == file.path]
+    except Exception as error:
+        if settings.strict or not fragment.strict_only:
+            raise
+        return _Traced(not_read=[NotRead.at(fragment.text.span(), reason_for(error))], strict_only=True)
+    comments: list[tuple[Span, str, Span | None]] = []
+    if MARKER in file.content:
+        marked = (comment for comment in flow.comments if MARKER in comment.text and not comment.is_docstring)
+        comments += ((comment.span, comment.text, comment.subject) for comment in marked)
+        comments += ((text.span(), text.content, fragment.text.span()) for text in fragment.comments)
+    return _Traced(
+        _weakened(claims) if fragment.strict_only else claims,
+        [entry for entry in flow.unchecked if entry.path == file.path],
+        [entry for entry in (*flow.not_read, *foreign_code(flow)) if entry.path == file.path],
+        comments,
+        fragment.strict_only,
+    )
+
+
+def _decide(job: Job, file: SourceFile, traced: Sequence[_Traced]) -> Result:
+    suppressions = Suppressions(file)
+    for comment in (comment for each in traced for comment in each.comments):
+        suppressions.add(*comment)
+    if job.host == "markdown" and MARKER in file.content:
+        suppressions.add_markdown()
+    claims = [claim for each in traced for claim in each.claims]
+    return decide(claims, [entry for each in traced for entry in each.unchecked], suppressions, job.settings)
+
+
+def _with_held_back(result: Result, job: Job, file: SourceFile, traced: Sequence[_Traced]) -> Result:
+    """Decides again as `--strict` would, but for the examples that cost a run of jq."""
+    if MARKER not in file.content and not any(claim.fault.strict for each in traced for claim in each.claims):
+        return result
+    quick = [
+        each._replace(claims=[Claim(rule, fault._replace(witness=None)) for rule, fault in each.claims])
+        for each in traced
+    ]
+    strict = _decide(job._replace(settings=job.settings._replace(strict=True)), file, quick)
+    shown = {finding.fingerprint for finding in result.findings}
+    aliases = {each.fingerprint: list(strict.aliases.get(each.fingerprint, ())) for each in strict.findings}
+    held_back = {name: others for name, others in aliases.items() if shown.isdisjoint([name, *others])}
+    return result._replace(strict_hidden=len(held_back), held_back=held_back)
+
+
+def _out_of_scope(job: Job, extraction: Extraction) -> int:
+    count = sum(isinstance(entry, OutOfScope) for entry in extraction.not_read)
+    if job.host == "markdown" and job.settings.strict:
+        from lintrules.hosts.markdown import UNPARSED
+
+        count += sum(entry.reason == UNPARSED for entry in extraction.not_read)
+    return count
+
+
+def _weakened(claims: Iterable[Claim]) -> list[Claim]:
+    return [Claim(rule, fault._replace(strict=True)) for rule, fault in claims]
+
+
+def _claims(flow: Flow, rules: Iterable[str]) -> Iterator[Claim]:
+    for name in rules:
+        try:
+            for fault in catalogue.load(name).match(flow):
+                yield Claim(name, fault)
+        except Exception as error:
+            error.add_note(f"the rule {name}")
+            raise
+
+
+def reason_for(error: Exception) -> str:
+    """Why a file whose check raised this is unchecked."""
+    if isinstance(error, RecursionError):
+        return limits.TOO_DEEP
+    if isinstance(error, MemoryError):
+        return limits.TOO_HUNGRY
+    from traceback import extract_tb
+
+    culprit = getattr(error, "__notes__", ["honestlint"])[-1]
+    frame = extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"{culprit} crashed, which is a bug to report ({type(error).__name__} at {place}: {str(error)[:200]})"
+
+
+@cache
+def _knowledge(additions: str) -> Knowledge:
+    if not additions:
+        return Knowledge()
+    import json
+
+    return Knowledge(json.loads(additions))

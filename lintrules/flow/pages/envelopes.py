@@ -1,0 +1,76 @@
+"""The pages that only the key of their list gives away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from lintrules.analysis.uses import as_data, downstream
+from lintrules.flow.pages.page import Page, loops_around
+from lintrules.flow.pages.parameters import Parameters
+from lintrules.ir.graph import Flow, Op, Value
+from lintrules.ir.values import path_key, upstream
+from lintrules.knowledge import paging
+from lintrules.knowledge.paging import Source
+
+
+def envelope_pages(flow: Flow, requested: list[Page]) -> Iterator[Page]:
+    fields = flow.values[Op.FIELD]
+    if not fields:
+        return
+    envelopes = {key.rpartition(".")[2]: source for key, source in paging.envelopes().items()}
+    known = {
+        reply
+        for page in requested
+        if not page.is_unknown_api or page.fetches_all or page.pager or page.limit
+        for reply in page.replies
+    }
+    seen: set[Hashable] = set()
+    for field in fields:
+        source = envelopes.get(field.name)
+        reply = source and _reply(field, source.lists[0].split("."))
+        if source is None or reply is None or _identity(reply) in seen or not known.isdisjoint(upstream(reply)):
+            continue
+        seen.add(_identity(reply))
+        if not _is_one_of_many(reply) and (not source.telltales or _is_borne_out(reply, source)):
+            replies = [one for one in flow.values[reply.op] if _identity(one) == _identity(reply)]
+            noun = source.noun or field.name.replace("_", " ")
+            page = Page(source._replace(noun=noun, size=0, maximum=0), None, replies, Parameters(), "")
+            page.subject = field.name
+            page.doubtful = bool(source.telltales) and _is_from_elsewhere(reply, requested)
+            yield page
+
+
+def _is_from_elsewhere(reply: Value, requested: list[Page]) -> bool:
+    """Its request is in sight, and is for no list that is known: other APIs use the same common keys."""
+    made_from = set(upstream(reply))
+    return any(page.replies[0] in made_from for page in requested)
+
+
+def _reply(field: Value, keys: list[str]) -> Value | None:
+    """What the keys are read from, as far back as it is the same data."""
+    value = field
+    for key in reversed(keys):
+        if value.op is not Op.FIELD or value.name != key:
+            return None
+        value = value.inputs[0]
+        while value.op in (Op.MAP, Op.FALLBACK) and value.name != "slurp" and value.detail != "inputs":
+            value = value.inputs[0]
+    return value
+
+
+def _is_borne_out(reply: Value, source: Source) -> bool:
+    """`gh run view` prints its jobs under the same keys, in full."""
+    is_typical = any(one.op is Op.FIELD and one.name in source.telltales for one in downstream(reply, as_data))
+    return is_typical and not re.search(r"run\W+view\b", reply.source.file.content)
+
+
+def _identity(reply: Value) -> Hashable:
+    return path_key(reply.inputs[0]) if reply.op is Op.FILE else reply
+
+
+def _is_one_of_many(reply: Value) -> bool:
+    """It comes from a list of pages, or from something that a loop asks again and again."""
+    if reply.op in (Op.ITEM, Op.CARRIED, Op.LOOPED, Op.MAP, Op.RECORD, Op.CONSTANT, Op.REDUCE):
+        return True
+    return any(loop.over is None for loop in loops_around(reply))

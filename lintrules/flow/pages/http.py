@@ -1,0 +1,101 @@
+"""The pages that an HTTP request gets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lintrules.flow.pages.graphql import connections
+from lintrules.flow.pages.page import LARGE_LIMIT, Page
+from lintrules.flow.pages.parameters import Parameter, Parameters
+from lintrules.flow.pages.requests import Request
+from lintrules.ir.commands import Command
+from lintrules.knowledge import paging
+from lintrules.knowledge.paging import Source
+from lintrules.knowledge.tables import Knowledge
+from lintrules.text import HOLE
+
+
+def request_pages(request: Request, knowledge: Knowledge) -> Iterator[Page]:
+    query = request.parameters.get("query")
+    if request.url.endswith("graphql") or (query and connections(query.text)):
+        yield from graphql_pages(_page(request, paging.service("graphql")), query)
+        return
+    sources = paging.sources_at(request.url, request.hints, knowledge) or _hinted_by_file(request, knowledge)
+    for source in sources:
+        if request.method in ("GET", HOLE) or (request.method == "POST" and source.posts):
+            page = _page(request, source if source.noun else source._replace(noun=_noun(request.url, source)))
+            page.doubtful = bool(request.parameters.opaque) and source.lists == ("",)
+            yield page
+    if not sources and request.method in ("GET", "POST", HOLE):
+        yield _unknown_page(request)
+
+
+def _hinted_by_file(request: Request, knowledge: Knowledge) -> list[Source]:
+    """The host is not known but the file names a service. The path or the list's key must bear that out."""
+    if not request.url.startswith(HOLE):
+        return []
+    sources = paging.sources_at(request.url, request.step.source.file.content.lower(), knowledge)
+    if re.search("/(orgs|projects|groups)/", request.url):
+        return sources
+    is_sized = request.parameters.all(paging.service("unknown").size_parameters)
+    return [source for source in sources if source.lists != ("",) and not is_sized]
+
+
+def _page(request: Request, source: Source) -> Page:
+    page = Page(source, request.step, [request.reply], request.parameters, request.client)
+    page.address, page.subject = request.address, request.url
+    page.fetches_all = isinstance(request.step, Command) and request.step.options.has("--paginate")
+    return page
+
+
+def _unknown_page(request: Request) -> Page:
+    """With no page size in the request, only the `results` key of Django REST framework hints at paging."""
+    source = paging.service("unknown")._replace(noun="results")
+    page = _page(request, source)
+    page.doubtful = request.method == "POST" and page.cap != LARGE_LIMIT
+    if page.limit is None and not page.fetches_all and page.pager is None:
+        page.source = source._replace(lists=source.lists[:1] if request.method == "GET" else ())
+        page.is_guess = True
+    return page
+
+
+def _noun(url: str, source: Source) -> str:
+    """The list's key, or else the end of the URL, if that is a plural."""
+    names = [*(key.rpartition(".")[2] for key in source.lists[:1]), url.rpartition("/")[2]]
+    return next((re.sub(r"[_-]", " ", name) for name in names if re.fullmatch(r"[a-z_-]+s", name)), "entries")
+
+
+def graphql_pages(whole: Page, query: Parameter | None) -> Iterator[Page]:
+    """A page for each connection. `--paginate` turns only the one that takes `$endCursor` and asks for `pageInfo`."""
+    text = query.text if query else HOLE
+    found = connections(text.replace("\\n", "\n"))
+    for connection in found:
+        source = whole.source._replace(
+            noun="search results" if connection.key == "search" else f"`{connection.key}`",
+            lists=(f"**.{connection.key}.nodes", f"**.{connection.key}.edges"),
+            order="newest" if connection.from_end or paging.says("newest-nodes", connection.arguments) else "",
+            newest_last=connection.from_end,
+            few=connection.nested or connection.from_end or paging.says("few-nodes", connection.key),
+            grows=paging.says("growing-nodes", connection.key) and "orderBy" not in connection.arguments,
+        )
+        parameters = Parameters()
+        search = whole.parameters.get(*re.findall(r"query\s*:\s*\$(\w+)", connection.arguments))
+        parameters.add(Parameter("q", search.text if search else connection.arguments, ()))
+        for name, argument in (("first", connection.size), ("after", connection.cursor)):
+            variable = whole.parameters.get(argument[1:]) if argument.startswith("$") else None
+            if variable or (argument and (name == "first" or argument == HOLE)):
+                parameters.add(
+                    (variable or Parameter(name, argument, query.values if query else ()))._replace(name=name)
+                )
+        if connection.cursor:
+            parameters.opaque = whole.parameters.opaque
+        page = Page(source, whole.step, whole.replies, parameters, whole.client)
+        page.subject = f"graphql {connection.key}"
+        page.address = query.values[0] if query and len(query.values) == 1 else None
+        page.fetches_all = whole.fetches_all and connection.cursor == "$endCursor" and "pageInfo" in text
+        yield page
+    if not found and (HOLE in text or text.startswith("@")):
+        whole.source = whole.source._replace(noun="nodes", lists=("**.nodes", "**.edges"))
+        whole.doubtful = not whole.fetches_all and whole.pager is None
+        yield whole

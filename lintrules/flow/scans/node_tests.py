@@ -1,0 +1,172 @@
+"""Finds Python's tests for one class of `ast` node where there is a sibling, as `AsyncFunctionDef` to `FunctionDef`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lintrules.analysis.uses import downstream
+from lintrules.flow.scans.conditions import guards_on, leanings, match_leanings
+from lintrules.flow.scans.coverage import Coverage
+from lintrules.flow.scans.origins import Origin
+from lintrules.flow.scans.patterns import Pattern
+from lintrules.flow.scans.scan import python_pattern
+from lintrules.flow.scans.search import Recount
+from lintrules.ir.graph import Call, Flow, Op, Placed, Region, Scope, Value
+from lintrules.ir.values import upstream
+from lintrules.knowledge.languages import language_of
+from lintrules.knowledge.spellings import Sibling, siblings
+from lintrules.text import SourceFile, Span
+
+
+class NodeTest(NamedTuple):
+    """`result` is None for a visitor's method. `names` is what the code also asks of the node's name.
+
+    `only_context` marks a method that gathers nothing, and only notes where the visitor is.
+    """
+
+    at: Placed
+    result: Value | None
+    row: Sibling
+    coverage: Coverage
+    names: list[tuple[Pattern, bool]]
+    top_level: bool = False
+    only_context: bool = False
+
+    def recount(self) -> Recount | None:
+        files = [file for _, file in self.coverage.read(lambda path: path.endswith(".py"))]
+        missed = [span for file in files for span in self._found(self.row.sibling_finds, file)]
+        matched = sum(1 for file in files for _ in self._found(self.row.finds, file)) if missed else 0
+        return Recount(matched, missed, self.row.name) if missed else None
+
+    def _found(self, finds: str, file: SourceFile) -> Iterator[Span]:
+        if not re.search(f"(?m){finds}", file.content):
+            return
+        python = language_of("any.py")
+        assert python is not None
+        code = python.inert.sub(lambda found: re.sub(".", " ", found[0]), file.content)
+        for found in re.finditer(f"(?m){finds}", code):
+            indent = len(found[0]) - len(found[0].lstrip())
+            is_wanted = all((pattern.search(found[1]) is not None) == wanted for pattern, wanted in self.names)
+            if is_wanted and not (indent and self.top_level):
+                yield Span(file, found.start() + indent, found.end())
+
+
+def node_tests(flow: Flow) -> Iterator[NodeTest]:
+    classes = [value for value in flow.values[Op.UNKNOWN] if value.detail == "import" and value.name.startswith("ast.")]
+    for node_class in classes:
+        row = siblings().get(node_class.name.removeprefix("ast."))
+        if row is not None and not _sibling_is_near(node_class, row, classes):
+            for result, node in _tests_with(flow, node_class):
+                if test := _node_test(flow, row, result, node):
+                    yield test
+    yield from _visitors(flow)
+
+
+def _node_test(flow: Flow, row: Sibling, result: Value, node: Value) -> NodeTest | None:
+    names = _names_asked(result, node)
+    fields = {value.name for value in downstream(node.inputs[0]) if value.op is Op.FIELD} if node.inputs else set()
+    if names is None or not (_is_walked(node) or _is_top_level(node)) or (row.reads and row.reads not in fields):
+        return None
+    tree = next((one for one in upstream(node) if _is_call(one, "ast.parse") and one.inputs), None)
+    coverage = Origin(flow, tree.inputs[0]).coverage if tree else Coverage(flow.project, [])
+    return NodeTest(result, result, row, coverage, names, _is_top_level(node))
+
+
+def _visitors(flow: Flow) -> Iterator[NodeTest]:
+    text = flow.fragment.text.content
+    for function in flow.functions if "NodeVisitor" in text else ():
+        row = siblings().get(function.name.rpartition("visit_")[2]) if "visit_" in function.name else None
+        if row is not None and row.sibling not in text and not function.called and not _looks_up(flow, function):
+            parsed = [call.arguments[0] for call in flow.calls if call.name == "ast.parse" and call.arguments]
+            reaches = [reach for source in parsed for reach in Origin(flow, source).coverage.reaches]
+            coverage = Coverage(flow.project, reaches)
+            yield NodeTest(function, None, row, coverage, [], only_context=_only_descends(flow, function))
+
+
+def _only_descends(flow: Flow, visit: Region) -> bool:
+    """It goes on to the children, as the default does, and counts, stores and tells nothing that it keeps."""
+    methods = [call.method for call in flow.calls if visit.holds(call)]
+    if "generic_visit" not in methods:
+        return False
+    made = (*flow.values[Op.ARITHMETIC], *flow.values[Op.RECORD])
+    kept = sum(value.name in ("+", "updated") for value in made if visit.holds(value))
+    return set(methods) <= {"generic_visit", "super"} and not kept
+
+
+def _looks_up(flow: Flow, visit: Region) -> bool:
+    """The method waits for a function of one name, such as `__init__`."""
+    tests = (
+        test for test in flow.values[Op.COMPARE] if test.name == "==" and test.region.nearest(Scope.FUNCTION) is visit
+    )
+    return visit.name.endswith("Def") and any(
+        test.inputs[0].op is Op.FIELD and test.inputs[0].name == "name" for test in tests
+    )
+
+
+def _sibling_is_near(node_class: Value, row: Sibling, classes: list[Value]) -> bool:
+    """It is named in the same function, or outside any."""
+    near = (node_class.region.nearest(Scope.FUNCTION), None)
+    named = [other for other in classes if other.name == f"ast.{row.sibling}"]
+    return any(
+        near[0] is None or other.region.nearest(Scope.FUNCTION) in near or near[0].holds(other) for other in named
+    )
+
+
+def _tests_with(flow: Flow, node_class: Value) -> Iterator[tuple[Value, Value]]:
+    """Each `isinstance(node, ..)`, `type(node) is ..` or class pattern of a `match`, with the node."""
+    holders = [node_class, *(user for user in node_class.users if isinstance(user, Value) and user.op is Op.LIST)]
+    for user in dict.fromkeys(user for holder in holders for user in holder.users if isinstance(user, Value)):
+        if _is_call(user, "isinstance") or (user.op is Op.UNKNOWN and user.name == "isinstance"):
+            yield user, user.inputs[0]
+        elif user.op is Op.COMPARE and _is_call(user.inputs[0], "type") and user.inputs[0].inputs:
+            yield user, user.inputs[0].inputs[0]
+
+
+def _is_call(value: Value, name: str) -> bool:
+    return isinstance(value.step, Call) and value.step.name == name
+
+
+def _is_walked(node: Value) -> bool:
+    return node.op is Op.ITEM and any(_is_call(one, "ast.walk") or one.name == "body" for one in upstream(node))
+
+
+def _is_top_level(node: Value) -> bool:
+    over = node.inputs[0] if node.op is Op.ITEM else node
+    children = over.name == "body" or _is_call(over, "ast.iter_child_nodes")
+    return children and bool(over.inputs) and _is_call(over.inputs[0], "ast.parse")
+
+
+def _names_asked(result: Value, node: Value) -> list[tuple[Pattern, bool]] | None:
+    """None if the code looks for a function by its whole name: that is a lookup."""
+    asked = []
+    leans = match_leanings(result)
+    fields = [user for user in node.users if isinstance(user, Value) and user.op is Op.FIELD]
+    for field in (field for field in fields if field.name in ("name", "module")):
+        for test in field.users:
+            if not isinstance(test, Value) or test.op is not Op.COMPARE or test.inputs[0] is not field:
+                continue
+            if test.name in ("==", "!=", "in") and field.name == "name":
+                return None
+            pattern = python_pattern(test, test.inputs[1])
+            wanted = _wanted(test, leans)
+            if pattern is not None and wanted is not None:
+                asked.append((pattern, wanted))
+    return asked
+
+
+def _wanted(test: Value, leans: dict[Value, bool]) -> bool | None:
+    """Whether a node goes on when the test on its name holds, or when it does not."""
+    own = leanings(test)
+    for value, lean in own.items():
+        if value in leans:
+            return lean == leans[value]
+    branches = [user for value in own for user in value.users if not isinstance(user, Value)]
+    later = (step for branch in branches for step in branch.region.body if step.order > branch.order)
+    inside = (step for branch in branches for arm in getattr(branch, "arms", ()) if not arm.leaves for step in arm.body)
+    for step in (*inside, *later):
+        for guard in guards_on(step):
+            if guard.test in own:
+                return own[guard.test] == guard.when
+    return None

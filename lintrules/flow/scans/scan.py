@@ -1,0 +1,247 @@
+"""Recognises the scans in a flow: grep and its kin, awk and sed with one pattern, and Python's searches."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from lintrules.analysis.uses import downstream
+from lintrules.findings import Unchecked
+from lintrules.flow.scans import greps
+from lintrules.flow.scans.conditions import guards_on, required
+from lintrules.flow.scans.dialects import Dialect
+from lintrules.flow.scans.origins import Origin
+from lintrules.flow.scans.paths import texts_of
+from lintrules.flow.scans.patterns import Pattern, TooCostly
+from lintrules.flow.scans.search import Search, Sieve, Unit
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Flow, Guard, Op, Placed, Scope, Value
+from lintrules.ir.remembering import once_per_flow
+from lintrules.ir.values import alternatives, integer_of, plain, upstream
+from lintrules.text import HOLE, Span
+
+Result = TypeVar("Result")
+
+SECONDS_PER_SCRIPT = 15.0
+"""Processor time for all of a script's second counts, so that a large tree does not cost it its other findings."""
+
+ADDRESS = r"/((?:[^/\\\n]|\\.)+)/"
+"""A pattern in a script for sed or awk."""
+
+_SEARCHING = ("matches", "in", "==")
+_RE_FLAGS = {"I": "i", "IGNORECASE": "i", "M": "m", "MULTILINE": "m", "S": "s", "DOTALL": "s", "X": "x", "VERBOSE": "x"}
+
+
+class Scan:
+    """`result` is the matches, their number or the test for one; `text` is what is searched."""
+
+    def __init__(self, flow: Flow, result: Value, text: Value, written: Value, search: Search) -> None:
+        self.flow = flow
+        self.result = result
+        self.text = text
+        self.written = written
+        """The pattern, where the code spells it out."""
+        self.pattern = search.pattern
+        self._search = search
+
+    @property
+    def at(self) -> Placed:
+        return self.result.step if isinstance(self.result.step, Command) else self.result
+
+    @property
+    def span(self) -> Span:
+        """Where to report it: at the call, if a helper is handed the pattern."""
+        written = plain(self.written).span
+        calls = (region.span for region in self.at.region.outward() if region.scope is Scope.FUNCTION and region.called)
+        return next(
+            (call for call in calls if call.overlaps(written) and not call.overlaps(self.at.span)), self.at.span
+        )
+
+    def is_own_code(self, span: Span) -> bool:
+        """A scan may cover the file that it is written in, where its own pattern proves nothing."""
+        return span.overlaps(self.flow.fragment.text.span())
+
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin(self.flow, self.text)
+
+    @cached_property
+    def fellows(self) -> list[tuple[Value, Sieve]]:
+        """Python's other tests of the same line that must go one way for this one to count."""
+        if self.origin.line is None:
+            return []
+        junctions = [user for user in self.result.users if isinstance(user, Value) and user.op is Op.AND]
+        guards = [*guards_on(self.result, self.origin.line.region), *(Guard(one, True) for one in junctions)]
+        found = []
+        for test, when in required(guards):
+            if test is not self.result and test.op is Op.COMPARE and test.name in _SEARCHING:
+                text, written = test.inputs[::-1] if test.name == "in" else test.inputs
+                origin = Origin(self.flow, text)
+                if origin.line is self.origin.line and (pattern := python_pattern(test, written)):
+                    found.append((test, Sieve(pattern, when, origin.stripped)))
+        return found
+
+    @cached_property
+    def search(self) -> Search:
+        """The search together with what the code does before and after it."""
+        search, origin = self._search, self.origin
+        if self.result.language == "python" and not isinstance(self.result.step, Command):
+            by_line = origin.line is not None
+            unit: Unit = "matches" if self.result.op is not Op.COMPARE else "lines" if by_line else "files"
+            sieves = tuple(sieve for _, sieve in self.fellows)
+            return search._replace(by_line=by_line, unit=unit, sieves=sieves, strips=by_line and origin.stripped)
+        # What follows `grep -A` picks among the lines around a match too.
+        has_context = isinstance(self.at, Command) and self.at.options.has("-A", "-B", "-C")
+        return search._replace(sieves=(*origin.sieves, *(() if has_context else sieves_after(self.result))))
+
+
+@once_per_flow
+def scans_in(flow: Flow) -> list[Scan]:
+    """Kept for the next rule that asks about the same flow."""
+    return list(_scans(flow))
+
+
+def _scans(flow: Flow) -> Iterator[Scan]:
+    for value in flow.values[Op.FILTER]:
+        if isinstance(value.step, Command):
+            yield from _command_scans(flow, value, value.step)
+        elif value.name == "regex":
+            yield from _python_scans(flow, value, *value.inputs[:2])
+    for value in flow.values[Op.COUNT]:
+        if value.language == "python" and value.name == "matches" and len(value.inputs) > 1:
+            yield from _python_scans(flow, value, *value.inputs[:2])
+    for value in flow.values[Op.COMPARE]:
+        if value.language == "python" and value.name in _SEARCHING and value.detail != "glob":
+            text, written = value.inputs[::-1] if value.name == "in" else value.inputs
+            if value.name == "matches" or isinstance(written.constant, str) or written.op in (Op.ITEM, Op.PICK):
+                yield from _python_scans(flow, value, text, written)
+
+
+def within_limit(flow: Flow, at: Placed, work: Callable[[], Result]) -> Result | None:
+    """`work()`, unless a user's pattern is cut off or the script's time is spent: then the place is unchecked."""
+    budget, started = _budget(flow), time.process_time()
+    try:
+        if budget.seconds <= 0:
+            raise TooCostly
+        return work()
+    except TooCostly:
+        span = at.span
+        entry = Unchecked(span.file.path, span.line, span.line, "this pattern passed the time limit for a second count")
+        if entry not in flow.unchecked:
+            flow.unchecked.append(entry)
+        return None
+    finally:
+        budget.seconds -= time.process_time() - started
+
+
+class _Budget:
+    def __init__(self) -> None:
+        self.seconds = SECONDS_PER_SCRIPT
+
+
+@once_per_flow
+def _budget(flow: Flow) -> _Budget:
+    return _Budget()
+
+
+def sieves_after(result: Value) -> list[Sieve]:
+    """The greps that the lines then go through, as long as they all go one way."""
+    sieves: list[Sieve] = []
+    while True:
+        onward = [user for user in result.users if isinstance(user, Value) and user.op is not Op.PRESENT]
+        if len(onward) != 1 or result is not onward[0].inputs[0]:
+            return sieves
+        result = onward[0]
+        if result.name == "grep" and isinstance(result.step, Command) and (sieve := greps.sieve_of(result.step)):
+            sieves.append(sieve)
+        elif result.op is not Op.MAP or result.name not in ("captured", "line", "same", "sort"):
+            return sieves
+
+
+def python_pattern(result: Value, written: Value) -> Pattern | None:
+    """The pattern of a Python search, split, count or comparison. None if a part of it is not known."""
+    call = result.step if isinstance(result.step, Call) else None
+    choices = [one for source in alternatives(plain(written)) if source.op is not Op.UNKNOWN for one in _each(source)]
+    texts = [text for choice in choices for text in texts_of(choice)]
+    if not texts or any(HOLE in text or not text for text in texts):
+        return None
+    if "regex" not in (result.name, result.detail):
+        whole = result.name == "=="
+        return Pattern(
+            texts, "fixed", "", r"\A" * (whole or result.detail == "prefix"), "$" * (whole or result.detail == "suffix")
+        )
+    method = call.method if call else ""
+    flags = "".join(sorted({flag for value in (result, written, *choices) for flag in _flags(value.step)}))
+    return Pattern(texts, "python", flags, r"\A" * (method in ("match", "fullmatch")), r"\Z" * (method == "fullmatch"))
+
+
+def _each(written: Value) -> Sequence[Value]:
+    """The patterns of a tuple, or those that a loop takes from a list, a list of pairs or a mapping."""
+    if written.op is Op.LIST:
+        return written.inputs
+    item = written.inputs[0] if written.op is Op.PICK else written
+    table = plain(item.inputs[0]) if item.op is Op.ITEM else None
+    if table is None or table.op not in (Op.LIST, Op.RECORD) or table.name == "each":
+        return [written]
+    if item is written or table.op is Op.RECORD:
+        return table.inputs if table.op is Op.LIST or written.name != "first" else [written]
+    column = 0 if written.name == "first" else integer_of(written.inputs[-1])
+    return [row.inputs[column] if column is not None and column < len(row.inputs) else row for row in table.inputs]
+
+
+def _flags(call: object) -> Iterator[str]:
+    given = [*call.arguments[1:], *call.keywords.values()] if isinstance(call, Call) else []
+    for argument in given:
+        for value in upstream(argument, lambda through: through.op is Op.ARITHMETIC):
+            module, _, name = value.name.partition(".")
+            if module in ("re", "regex") and name in _RE_FLAGS:
+                yield _RE_FLAGS[name]
+
+
+def _python_scans(flow: Flow, result: Value, text: Value, written: Value) -> Iterator[Scan]:
+    if text.op not in (Op.CONSTANT, Op.FIELD, Op.LIST, Op.RECORD) and (pattern := python_pattern(result, written)):
+        scan = Scan(flow, result, text, written, Search(pattern))
+        # Any string may be tested; only the text of a file, or each line of one, is scanned.
+        if result.op is not Op.COMPARE or scan.origin.files or scan.origin.line:
+            junctions = [user for user in result.users if isinstance(user, Value) and user.op is Op.AND]
+            beside = {test for one in junctions for test in one.inputs if test.order < result.order}
+            # In `a in line and b in line`, the second is a sieve of the first.
+            if not (beside and any(test in beside for test, _ in scan.fellows)):
+                yield scan
+
+
+def _command_scans(flow: Flow, found: Value, command: Command) -> Iterator[Scan]:
+    if found.name == "grep":
+        arguments = greps.pattern_arguments(command)
+        if found.detail == "inverted" or not arguments or _refines_another(found):
+            return
+        written = [text[argument.offset :] for argument in arguments for text in texts_of(argument.value)]
+        if pattern := greps.pattern_of(command, written):
+            yield Scan(flow, found, found.inputs[0], arguments[0].value, greps.search_of(command, pattern))
+    elif found.name in ("awk", "sed") and len(found.inputs) > 1:
+        script = texts_of(found.inputs[1])[0]
+        rule = r"(?:\{[^{}]*\})?\s*(?:END.*)?" if found.name == "awk" else "p"
+        single = re.fullmatch(rf"(?s)\s*(?:\$0\s*~\s*)?{ADDRESS}\s*{rule}\s*", script)
+        if single and HOLE not in single[1]:
+            pattern = Pattern([single[1]], script_dialect(command))
+            yield Scan(flow, found, found.inputs[0], found.inputs[1], Search(pattern))
+
+
+def script_dialect(command: Command) -> Dialect:
+    if command.facts.like == "awk":
+        return "awk"
+    return "extended" if command.options.has("-E", "-r", "--regexp-extended") else "basic"
+
+
+def _refines_another(found: Value) -> bool:
+    """It is already one of the sieves of an earlier grep."""
+    earlier = found.inputs[0]
+    while earlier.op is Op.MAP or earlier.detail == "inverted":
+        earlier = earlier.inputs[0]
+    if earlier.op is not Op.FILTER or earlier.name != "grep":
+        return False
+    later = [value for value in downstream(earlier) if value.name == "grep" and value.order <= found.order]
+    return len(sieves_after(earlier)) >= len(later) - 1

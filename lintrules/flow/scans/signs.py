@@ -1,0 +1,16 @@
+"""Cheap tests for code that may hold a scan. The rest of this package is imported only if one holds."""
+
+from lintrules.ir.graph import Flow, Op
+
+PYTHON_SIGNS = (
+    r"\.(?:read_text|splitlines|readlines|findall|finditer|count)\(",
+    r"open\((?![^)\n]*['\"][wax]b?['\"])",
+    r"split\(['\"]\\n",
+    r"in (?:enumerate\()?\w*lines\b",
+    r"['\"| ](?:e?grep|rg|awk|sed)['\" ]",
+)
+"""Python that holds a scan has one of these."""
+
+
+def may_scan(flow: Flow) -> bool:
+    return bool(flow.calls or flow.values[Op.FILTER])

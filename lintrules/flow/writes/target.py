@@ -1,0 +1,69 @@
+"""What a write destroys, and whether another step has to do with the same thing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from lintrules.flow.writes.places import is_own, is_within, origins, spelling
+from lintrules.flow.writes.recognition import Write, write_of
+from lintrules.flow.writes.steps import line_of, operands_of
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Effect, Op, Value
+from lintrules.knowledge.writes import OF_FILES, REMOVALS
+
+_MOVES = ("cd", "pushd", "popd")
+
+
+class Target:
+    """`places` are its spellings. `item` is the element of a list that a loop is removing, under any name."""
+
+    def __init__(self, write: Write) -> None:
+        self.write = write
+        self.loss = write.loss
+        effect = write.effect
+        receivers = [effect.receiver] if isinstance(effect, Call) and effect.receiver else []
+        self.places = [spelling(target) for target in write.targets or receivers]
+        removed = write.targets if write.loss in REMOVALS else ()
+        self.item = next((value for target in removed for value in origins(target) if value.op is Op.ITEM), None)
+
+    def is_among(self, values: Sequence[Value]) -> bool:
+        """A draft that is named after the target, and is about to replace it, is not the target."""
+        paths = set(map(spelling, values)).difference(map(spelling, self.write.sources))
+        # The folder that a glob picks from stands for what it picks.
+        folders = {re.sub(r"/[^/]*\*[^/]*$", "", place) for place in self.places}
+        if paths & folders - {""} or any(is_within(path, place) for path in paths for place in self.places):
+            return True
+        return self.item is not None and any(self.item in origins(value) for value in values)
+
+    def lies_in(self, path: Value) -> bool:
+        return any(is_within(place, spelling(path)) for place in self.places)
+
+    def is_read_by(self, effect: Effect) -> bool:
+        if effect is self.write.effect.cause:
+            return False
+        if self.write.reader:
+            return set(self.write.reader.split()) <= set(line_of(effect).split())
+        if isinstance(effect, Call):
+            is_read = effect.result.op is Op.FILE or (self.loss == "record" and write_of(effect) is None)
+            return is_read and self.is_among(operands_of(effect))
+        if not isinstance(effect, Command) or effect.facts.kind != "text":
+            return False
+        redirected = effect.stdin.inputs[:1] if effect.stdin is not None and effect.stdin.op is Op.FILE else ()
+        return self.is_among([*operands_of(effect), *redirected])
+
+    def is_in_own_folder(self, earlier: Sequence[Effect]) -> bool:
+        """The last `cd` was to a temporary or build folder, and the target is relative to it."""
+        moves = [effect for effect in earlier if isinstance(effect, Command) and effect.program in _MOVES]
+        is_relative = self.loss in (*OF_FILES, "discard") and not any(place[:1] in "/~<" for place in self.places)
+        return bool(moves) and is_relative and any(map(is_own, operands_of(moves[-1])))
+
+    def is_made_by(self, effect: Effect) -> bool:
+        """It makes what is now removed or edited, or clones the checkout that is reset."""
+        is_clone = isinstance(effect, Command) and effect.title in ("git clone", "git init", "git worktree add")
+        if self.loss not in ("delete", "edit"):
+            return is_clone and self.loss == "discard"
+        if isinstance(effect, Command) and (is_clone or effect.program in ("touch", "mkdir")):
+            return not effect.options.has("-p") and self.lies_in(effect.arguments[-1])
+        write = write_of(effect)
+        return write is not None and write.loss == "overwrite" and any(map(self.lies_in, write.targets))

@@ -1,0 +1,1 @@
+"""Traces shell, jq and Python into the graph."""

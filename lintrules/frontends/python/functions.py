@@ -1,0 +1,198 @@
+"""Traces the body of a function that is defined in sight, at each call as far as the budget allows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import libcst as cst
+
+from lintrules.frontends.python import parameters
+from lintrules.frontends.python.access import attribute_of
+from lintrules.frontends.python.objects import Class, Function, Instance, Namespace
+from lintrules.frontends.python.shapes import is_display, is_text
+from lintrules.frontends.python.tracer import Trace, Tracer
+from lintrules.ir.graph import Act, Call, Op, Region, Value
+
+YIELDED = "<yielded>"
+"""The variable that gathers what a generator yields."""
+
+TINY_COST, SMALL_COST = 15, 250
+"""A function's cost is the number of nodes that tracing it adds to the graph."""
+BUDGET = 3000
+BUDGET_PER_CHARACTER = 0.2
+"""Nodes that tracing again may add to a file's graph."""
+WRAPPER_LINES = 40
+MAX_CALL_DEPTH = 40
+
+
+def inline(tracer: Tracer, call: Call, function: Function, arguments: Sequence[Value]) -> Value | None:
+    """The call's result, or None if the body cannot be traced for it."""
+    trace = tracer.traces.get(function.node)
+    if _is_abstract(function) or (trace is not None and trace.is_running) or tracer.depth >= MAX_CALL_DEPTH:
+        return None
+    if trace is not None and not _affordable(tracer, trace, call):
+        return _shared(tracer, call, trace)
+    start = tracer.builder.order
+    given = parameters.from_call(tracer, function, arguments, call.keywords)
+    namespace = Namespace(function.namespace)
+    namespace.aliases = _aliases(tracer, call, function, len(arguments) - len(call.arguments))
+    if tracer.survey.lines[function.name] <= WRAPPER_LINES:
+        namespace.fixed = {value for value in given.values() if value.op is Op.CONSTANT}
+    spent = tracer.inlined
+    call.function, result = _trace_body(tracer, call.node, function, namespace, given, called=True)
+    call.understood = True
+    if trace is None:
+        tracer.traces[function.node].arguments = _given(call)
+    else:
+        tracer.inlined = spent + tracer.builder.order - start
+    return result
+
+
+def trace_uncalled(tracer: Tracer, function: Function) -> None:
+    namespace = tracer.namespace = Namespace(function.namespace)
+    _trace_body(tracer, function.node, function, namespace, parameters.without_call(tracer, function), called=False)
+    tracer.namespace = tracer.module
+
+
+def construct(tracer: Tracer, call: Call, kind: Class) -> Value | None:
+    """An instance, as a RECORD of the attributes that it starts with."""
+    instance = Instance(kind, is_local=True)
+    member = kind.member("__init__")
+    initializer = None if member is None else tracer.things.get(member)
+    if isinstance(initializer, Function):
+        this = tracer.reify(call.node, instance, kind.name)
+        if inline(tracer, call, initializer, [this, *call.arguments]) is None or not call.understood:
+            instance.is_local = False
+            return this
+        entries = {name: tracer.builder.get((instance, name)) or one for name, one in instance.attributes.items()}
+    elif kind.fields:
+        given = {**dict(zip(kind.fields, call.arguments, strict=False)), **call.keywords}
+        entries = {name: given.get(name) or _field_default(tracer, call, kind, name) for name in kind.fields}
+        call.understood = True
+    elif call.arguments or call.keywords:
+        return None
+    else:
+        entries = {}
+    record = tracer.builder.record(call.node, list(entries.items()), kind.name)
+    record.detail = "instance"
+    tracer.things[record] = instance
+    return record
+
+
+def leave_function(tracer: Tracer, node: Any, value: Value, name: str = "") -> None:
+    builder, namespace = tracer.builder, tracer.namespace
+    if namespace.last_yielded is not None or (YIELDED in namespace.latest and value.constant is None and not name):
+        value = _generated(tracer, value)
+    # Locals end here. Clearing them spares a merge of each one where the returns meet.
+    for local in namespace.latest:
+        current = builder.get((namespace, local))
+        if current is not None:
+            namespace.latest[local] = current
+            builder.set((namespace, local), None)
+    builder.effect(Act.RETURN, node, value, name=name)
+
+
+def _generated(tracer: Tracer, returned: Value) -> Value:
+    namespace = tracer.namespace
+    if returned.op is not Op.CONSTANT or namespace.function is None:
+        return returned
+    if any(decorator.endswith("contextmanager") for decorator in namespace.function.decorators):
+        return namespace.last_yielded or returned
+    return tracer.lookup(YIELDED) or returned
+
+
+def _trace_body(
+    tracer: Tracer, node: Any, function: Function, namespace: Namespace, given: Mapping[str, Value], *, called: bool
+) -> tuple[Region, Value]:
+    builder, body = tracer.builder, function.node.body
+    trace = tracer.traces.setdefault(function.node, Trace())
+    caller, start, trace.is_running = tracer.namespace, builder.order, True
+    tracer.namespace, namespace.function = namespace, function
+    tracer.depth += 1
+    with builder.function(node, function.name, called=called) as frame:
+        for name, value in given.items():
+            namespace.latest[name] = value
+            builder.set((namespace, name), value, name)
+        if not called:
+            _read_state(tracer, function, given)
+        if "yield" in tracer.survey.words.get(function.name, ()):
+            tracer.bind(YIELDED, builder.value(Op.LIST, function.node))
+        if isinstance(body, cst.BaseSuite):
+            tracer.run(body.body)
+            if builder.region.leaves is None:
+                leave_function(tracer, function.node, builder.constant(function.node, None), "end")
+        else:
+            leave_function(tracer, body, tracer.evaluate(body))
+    tracer.depth -= 1
+    tracer.namespace, trace.is_running = caller, False
+    result = (builder.returned(node, frame) if called else None) or tracer.unknown(node)
+    if trace.cost is None:
+        trace.cost, trace.result = builder.order - start, result if called else None
+    return frame.region, result
+
+
+def _read_state(tracer: Tracer, function: Function, given: Mapping[str, Value]) -> None:
+    """Give the attributes that a method uses a value from the start, so that its loops and branches can change them."""
+    this = next(iter(given.values()), None)
+    instance = None if this is None else tracer.things.get(this)
+    if this is None or not isinstance(instance, Instance) or function.owner is None:
+        return
+    mentioned = tracer.survey.words.get(function.name, ())
+    for name in [name for kind in instance.kind.lineage() for name in kind.stored if name in mentioned]:
+        if tracer.builder.get((instance, name)) is None and instance.kind.member(name) is None:
+            tracer.builder.set((instance, name), attribute_of(tracer, function.node, this, name))
+
+
+def _affordable(tracer: Tracer, trace: Trace, call: Call) -> bool:
+    """Most of the budget is kept for thin wrappers: small functions that are given a command, a URL or a path."""
+    budget = BUDGET + BUDGET_PER_CHARACTER * len(tracer.source.text.content)
+    cost = trace.cost or 0
+    is_wrapper = cost <= TINY_COST or (cost <= SMALL_COST and any(map(_is_spelled_out, _given(call))))
+    return tracer.inlined + cost < (budget if is_wrapper else budget / 4)
+
+
+def _given(call: Call) -> list[Value]:
+    return [*call.arguments, *call.keywords.values()]
+
+
+def _is_spelled_out(argument: Value) -> bool:
+    return is_text(argument) or is_display(argument)
+
+
+def _shared(tracer: Tracer, call: Call, trace: Trace) -> Value | None:
+    """The first call's result stands for this one's, unless a string such as a URL or a command sets them apart."""
+    differing = set(_given(call)).symmetric_difference(trace.arguments)
+    if trace.result is None or any(map(_is_spelled_out, differing)):
+        return None
+    return tracer.make(Op.MAP, call.node, trace.result, name="same", detail="shared")
+
+
+def _aliases(tracer: Tracer, call: Call, function: Function, implicit: int) -> dict[str, Hashable]:
+    written = call.node.args if isinstance(call.node, cst.Call) else ()
+    if len(written) != len(call.arguments) + len(call.keywords):
+        return {}
+    names = [parameter.name.value for parameter in parameters.positional(function)[implicit:]]
+    pairs = [*zip(names, written[: len(call.arguments)], strict=False)]
+    pairs += [(one.keyword.value, one) for one in written if one.keyword is not None]
+    return {name: key for name, argument in pairs if (key := tracer.key_of(argument.value)) is not None}
+
+
+def _field_default(tracer: Tracer, call: Call, kind: Class, name: str) -> Value:
+    default = kind.member(name)
+    if default is not None and isinstance(default.step, Call) and default.step.name == "dataclasses.field":
+        factory = default.step.keywords.get("default_factory")
+        default = (factory and tracer.invoke(tracer, call.node, factory, (), {})) or default.step.keywords.get(
+            "default"
+        )
+    return default if default is not None and "**" not in call.keywords else tracer.unknown(call.node, name=name)
+
+
+def _is_abstract(function: Function) -> bool:
+    """A method that is there to be overridden."""
+    if function.owner is None or not isinstance(function.node.body, cst.BaseSuite):
+        return False
+    last = function.node.body.body[-1]
+    last = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last
+    is_inert = isinstance(last, cst.Expr) and isinstance(last.value, cst.Ellipsis | cst.SimpleString)
+    return len(function.node.body.body) <= 2 and (is_inert or isinstance(last, cst.Raise | cst.Pass))

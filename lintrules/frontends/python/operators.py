@@ -1,0 +1,164 @@
+"""Arithmetic, comparisons, `and`, `or`, `not` and conditional expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import libcst as cst
+
+from lintrules.frontends.python.paths import join_path, may_be_path
+from lintrules.frontends.python.shapes import is_text
+from lintrules.frontends.python.strings import format_percent, joined
+from lintrules.frontends.python.tracer import Expressions, Tracer
+from lintrules.ir.evaluation import UNSURE, apply
+from lintrules.ir.graph import Op, Value
+
+ARITHMETIC = {
+    "Add": "+",
+    "Subtract": "-",
+    "Multiply": "*",
+    "Divide": "/",
+    "FloorDivide": "//",
+    "Modulo": "%",
+    "Power": "**",
+    "BitOr": "|",
+    "BitAnd": "&",
+    "BitXor": "^",
+    "LeftShift": "<<",
+    "RightShift": ">>",
+    "MatrixMultiply": "@",
+}
+_COMPARISONS: dict[type, str] = {
+    cst.Equal: "==",
+    cst.Is: "==",
+    cst.NotEqual: "!=",
+    cst.IsNot: "!=",
+    cst.LessThan: "<",
+    cst.LessThanEqual: "<=",
+    cst.GreaterThan: ">",
+    cst.GreaterThanEqual: ">=",
+    cst.In: "in",
+    cst.NotIn: "not in",
+}
+_TRUTHS = (Op.COMPARE, Op.NOT, Op.AND, Op.OR, Op.EXISTS)
+
+
+def combine(tracer: Tracer, node: Any, operator: str, left: Value, right: Value) -> Value:
+    if operator == "+" and (is_text(left) or is_text(right)):
+        return joined(tracer, node, [left, right])
+    if operator == "%" and is_text(left):
+        return format_percent(tracer, node, left, right)
+    if operator == "/" and (is_text(right) or may_be_path(tracer, left)):
+        return join_path(tracer, node, [left, right])
+    return tracer.builder.value(Op.ARITHMETIC, node, left, right, name=operator)
+
+
+def compare(tracer: Tracer, node: Any, operator: str, left: Value, right: Value) -> Value:
+    test = tracer.builder.value(Op.COMPARE, node, left, right, name=operator.removeprefix("not "))
+    return tracer.builder.value(Op.NOT, node, test) if operator.startswith("not ") else test
+
+
+def condition(tracer: Tracer, node: cst.BaseExpression) -> Value:
+    """An expression of which only the truth matters."""
+    return _boolean(tracer, node, as_truth=True) if type(node) is cst.BooleanOperation else tracer.evaluate(node)
+
+
+def settled(tracer: Tracer, test: Value) -> bool | None:
+    """The test's truth, if the constant arguments of this call decide it."""
+    fixed = tracer.namespace.fixed
+    if test in fixed:
+        return bool(test.constant or test.inputs)
+    if not fixed or test.op not in _TRUTHS:
+        return None
+    if test.op is Op.COMPARE:
+        is_known = all(side.op is Op.CONSTANT for side in test.inputs) and not fixed.isdisjoint(test.inputs)
+        inputs = [side.constant if is_known else UNSURE for side in test.inputs]
+    else:
+        inputs = [UNSURE if (truth := settled(tracer, one)) is None else truth for one in test.inputs]
+    result = apply(test, inputs)
+    return None if result is UNSURE else bool(result)
+
+
+@contextmanager
+def doubtfully(tracer: Tracer) -> Iterator[None]:
+    """Around code that may be skipped but has no region of its own."""
+    region = tracer.builder.region
+    leaves = region.leaves
+    tracer.doubt += 1
+    yield
+    tracer.doubt -= 1
+    region.leaves = leaves
+
+
+def _binary(tracer: Tracer, node: cst.BinaryOperation) -> Value:
+    chain = [node]
+    while type(left := chain[-1].left) is cst.BinaryOperation:
+        chain.append(left)
+    value = tracer.evaluate(left)
+    for link in reversed(chain):
+        value = combine(tracer, link, ARITHMETIC[type(link.operator).__name__], value, tracer.evaluate(link.right))
+    return value
+
+
+def _boolean(tracer: Tracer, node: cst.BooleanOperation, *, as_truth: bool = False) -> Value:
+    chain = [node]
+    while type(left := chain[-1].left) is cst.BooleanOperation:
+        chain.append(left)
+    value = tracer.evaluate(left)
+    with doubtfully(tracer):
+        for link in reversed(chain):
+            right = condition(tracer, link.right) if as_truth else tracer.evaluate(link.right)
+            if type(link.operator) is cst.And:
+                value = tracer.builder.value(Op.AND, link, value, right)
+            elif as_truth or (value.op in _TRUTHS and value.detail != "regex"):
+                value = tracer.builder.value(Op.OR, link, value, right)
+            elif (truth := settled(tracer, value)) is not None:
+                value = value if truth else right
+            else:
+                value = tracer.builder.value(Op.FALLBACK, link, value, right, name="or")
+    return value
+
+
+def _comparison(tracer: Tracer, node: cst.Comparison) -> Value:
+    left = tracer.evaluate(node.left)
+    tests = []
+    for target in node.comparisons:
+        right = tracer.evaluate(target.comparator)
+        tests.append(compare(tracer, node, _COMPARISONS[type(target.operator)], left, right))
+        left = right
+    return tests[0] if len(tests) == 1 else tracer.builder.value(Op.AND, node, *tests)
+
+
+def _unary(tracer: Tracer, node: cst.UnaryOperation) -> Value:
+    builder = tracer.builder
+    if type(node.operator) is cst.Not:
+        return builder.value(Op.NOT, node, condition(tracer, node.expression))
+    operand = tracer.evaluate(node.expression)
+    if type(node.operator) is not cst.Minus:
+        return tracer.unknown(node, operand)
+    if isinstance(operand.constant, int | float):
+        return builder.constant(node, -operand.constant)
+    return tracer.make(Op.ARITHMETIC, node, builder.constant(node, 0), operand, name="-", detail="negation")
+
+
+def _conditional(tracer: Tracer, node: cst.IfExp) -> Value:
+    test = condition(tracer, node.test)
+    truth = settled(tracer, test)
+    if truth is not None:
+        return tracer.evaluate(node.body if truth else node.orelse)
+    fork = tracer.builder.either(
+        node, "if", test, lambda: tracer.evaluate(node.body), lambda: tracer.evaluate(node.orelse)
+    )
+    return fork.result() or tracer.unknown(node)
+
+
+EXPRESSIONS: Expressions = {
+    cst.BinaryOperation: _binary,
+    cst.BooleanOperation: _boolean,
+    cst.Comparison: _comparison,
+    cst.UnaryOperation: _unary,
+    cst.IfExp: _conditional,
+    cst.Await: lambda tracer, node: tracer.evaluate(node.expression),
+}

@@ -1,0 +1,92 @@
+"""Traces shell into the flow graph."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from lintrules.frontends.shell import functions, nested, programs
+from lintrules.frontends.shell.source import ShellSource
+from lintrules.frontends.shell.state import Outcome, Sink
+from lintrules.frontends.shell.statements import ShellTracer
+from lintrules.hosts.fragment import Fragment, Shell
+from lintrules.ir.builder import Builder
+from lintrules.ir.commands import Capture
+from lintrules.ir.graph import Act, Call, Op, Value
+from lintrules.ir.values import Embedded
+from lintrules.syntax.shell import nodes
+from lintrules.text import HOLE, Text
+
+__all__ = ["Outcome", "read", "run_argv", "run_script"]
+
+
+def read(builder: Builder, fragment: Fragment) -> None:
+    code = ShellSource(Embedded(fragment.text, {}))
+    code.report_errors(builder)
+    code.report_comments(builder)
+    sh = ShellTracer(builder, fragment.shell, fragment.folder)
+    sh.options_unsure = not fragment.shell_known
+    for name, text in fragment.variables.items():
+        if name in fragment.text.content and text.content.strip(HOLE) and "$" not in text.content:
+            sh.assign(name, _setting(builder, text))
+    with builder.reading(code):
+        if fragment.role == "value":
+            sh.sink = Sink("capture")
+        status = sh.run(code.script.statements, code.whole)
+        last = code.script.statements[-1] if code.script.statements else code.whole
+        if fragment.role == "value":
+            value = builder.value(Op.MAP, code.whole, sh.collected(code.whole, sh.sink), name="captured")
+            value.names = (fragment.label,)
+            builder.flow.captures.append(Capture(value, status, builder.flow.commands[:], "declaration", sh.options))
+            builder.effect(Act.STORE, code.whole, value, name=fragment.label)
+        elif builder.region.leaves is None:
+            builder.effect(Act.EXIT, last, builder.value(Op.CODE, last, status), name="end")
+        nested.run_traps(sh)
+        functions.trace_uncalled(sh)
+
+
+def run_argv(
+    builder: Builder, node: Any, words: list[Value], *, launcher: Call, stdin: Value | None, folder: str | None
+) -> Outcome:
+    """A program that Python starts with no shell. `words` is not empty."""
+    sh = _started_by(builder, launcher, stdin, folder)
+    command = programs.start(sh, node, words, "shown")
+    command.shell = None
+    programs.run(sh, command)
+    return Outcome(command.output, command.ok)
+
+
+def run_script(
+    builder: Builder,
+    node: Any,
+    script: Value,
+    shell: Shell,
+    *,
+    launcher: Call,
+    stdin: Value | None,
+    folder: str | None,
+) -> Outcome:
+    """A string that Python hands to a shell."""
+    launcher.folder = folder
+    outcome = nested.launch(_started_by(builder, launcher, stdin, folder), node, script, shell, launcher)
+    return outcome or run_argv(builder, node, [script], launcher=launcher, stdin=stdin, folder=folder)
+
+
+def _setting(builder: Builder, text: Text) -> Value:
+    """The value of a variable that the host sets, with an UNKNOWN for each hole."""
+    source = ShellSource(Embedded(text, {}))
+    sites = [nodes.Node(*piece.span()) for piece in re.finditer(f"{HOLE}|[^{HOLE}]+", text.content)]
+    with builder.reading(source):
+        parts = [
+            builder.value(Op.UNKNOWN, site)
+            if (piece := source.written(site)) == HOLE
+            else builder.constant(site, piece)
+            for site in sites
+        ]
+        return parts[0] if len(parts) == 1 else builder.text(source.whole, parts, sites)
+
+
+def _started_by(builder: Builder, launcher: Call, stdin: Value | None, folder: str | None) -> ShellTracer:
+    sh = ShellTracer(builder, Shell("sh"), folder)
+    sh.launcher, sh.stdin, sh.sink = launcher, stdin, Sink("capture")
+    return sh

@@ -1,0 +1,131 @@
+"""Starts a program: sees through its wrappers, then gives it an output and a status."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from lintrules.frontends.shell import nested, printing, queries, tools
+from lintrules.frontends.shell.state import Outcome, Tracer
+from lintrules.frontends.shell.words import argument_text
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Act, Op, Value
+from lintrules.ir.options import Options
+from lintrules.ir.values import likely_text, path_key
+from lintrules.knowledge.commands import Program, program_name
+from lintrules.text import HOLE
+
+Stderr = Literal["shown", "hidden", "merged"]
+
+_MAX_WRAPPERS = 8
+
+
+def start(sh: Tracer, node: Any, words: Sequence[Value], stderr: Stderr, facts: Program | None = None) -> Command:
+    """Place the command in the graph. `facts` is given for a function, which no table describes."""
+    command = Command()
+    command.words = command.arguments = words
+    command.argv = [argument_text(word) for word in words]
+    command.stdin, command.stderr, command.shell, command.folder = sh.stdin, stderr, sh.options, sh.folder
+    command.errexit_suspended, command.background, command.launcher = sh.suspended, sh.background, sh.launcher
+    command.options_unsure = sh.options_unsure
+    command.facts = facts or _unwrap(sh, node, command)
+    command.program = program_name(command.argv[0])
+    given = [word for word in command.arguments if word.op is not Op.CONSTANT]
+    sh.builder.place(command, node, given if sh.stdin is None else [*given, sh.stdin])
+    sh.builder.flow.commands.append(command)
+    command.reply = command.output = command.ok = words[0]
+    return command
+
+
+def run(sh: Tracer, command: Command) -> None:
+    model = _MODELS.get(command.facts.like) or printing.MODELS.get(command.program)
+    outcome = model(sh, command) if model else None
+    if outcome is None:
+        outcome = opaque(sh, command)
+    command.output, command.ok = outcome
+    if command.reply is command.words[0]:
+        command.reply = command.output
+    if command.output.op is not Op.CONSTANT or command.output.constant != "":
+        sh.emit(command.node, command.output, command)
+    if command.facts.kind == "abort":
+        sh.builder.effect(Act.EXIT, command.node, sh.builder.constant(command.node, 1))
+
+
+def opaque(sh: Tracer, command: Command) -> Outcome:
+    """A program with no model depends on all it is given, the files that this script wrote included."""
+    builder = sh.builder
+    given = [word for word in command.arguments if word.op is not Op.CONSTANT]
+    if builder.flow.effects[Act.WRITE] and command.facts.kind not in ("destroy", "local"):
+        for word in command.arguments[1:]:
+            if (content := builder.get(path_key(word))) is not None:
+                content.users.append(command)
+                given.append(content)
+    if command.stdin is not None:
+        given.append(command.stdin)
+    command.reply = builder.value(Op.OUTPUT, command.node, *given, step=command)
+    if command.facts.needs_input and command.stdin is not None:
+        needed = builder.value(Op.PRESENT, command.node, command.stdin)
+        unknown = builder.value(Op.STATUS, command.node, step=command)
+        return Outcome(command.reply, builder.value(Op.AND, command.node, needed, unknown, step=command))
+    return Outcome(command.reply, builder.value(Op.STATUS, command.node, step=command))
+
+
+def _find(sh: Tracer, command: Command) -> Outcome:
+    """What `-exec` starts is a command of its own. find passes its failure on after `+`, but not after `;`."""
+    builder, node, argv = sh.builder, command.node, command.argv
+    paths, ok = opaque(sh, command)
+    first = next((index + 1 for index, word in enumerate(argv) if word in ("-exec", "-execdir")), len(argv))
+    last = next((index for index in range(first + 1, len(argv)) if argv[index] in (";", "+")), None)
+    if last is None:
+        return Outcome(paths, ok)
+    path = builder.value(Op.ITEM, node, paths)
+    words = [path if word.constant == "{}" else word for word in command.arguments[first:last]]
+    inner = start(sh, node, words, command.stderr)
+    inner.wrappers = ("find", *inner.wrappers)
+    run(sh, inner)
+    command.reply = paths
+    passed_on = builder.value(Op.AND, node, ok, inner.ok, step=command) if argv[last] == "+" else ok
+    return Outcome(builder.constant(node, ""), passed_on)
+
+
+def _unwrap(sh: Tracer, node: Any, command: Command) -> Program:
+    for _ in range(_MAX_WRAPPERS):
+        if HOLE in command.argv[0]:
+            # `${PYTHON:-python3}` is most likely its default.
+            guess = likely_text(command.arguments[0]).split()
+            command.argv = [guess[0] if len(guess) == 1 else command.argv[0], *command.argv[1:]]
+        facts = sh.programs.find(command.argv)
+        inner = None if facts.wraps is None else _wrapped(sh, node, command, facts)
+        if not inner:
+            is_module = command.wrappers[-1:] == ("python -m",) and facts.kind == "unknown"
+            return Program(sh.programs.script_kind(command.argv[0])) if is_module else facts
+        command.wrappers += (" ".join((program_name(command.argv[0]), *facts.subcommand)),)
+        command.arguments, command.argv = inner, [argument_text(word) for word in inner]
+        if facts.elsewhere:
+            command.folder = None
+    return facts
+
+
+def _wrapped(sh: Tracer, node: Any, command: Command, facts: Program) -> list[Value]:
+    if facts.runs:
+        return [*(sh.builder.constant(node, word) for word in facts.runs.split()), *command.arguments[1:]]
+    skip = command.argv.index("-m") + 1 if facts.subcommand == ("-m",) else 1
+    options = Options(command.arguments[skip:], command.argv[skip:], facts)
+    if command.argv[0] == "command" and options.has("-v", "-V"):
+        return []
+    operands = options.operands[facts.wraps :]
+    while operands and (operands[0].text == "--" or operands[0].text.partition("=")[0].isidentifier()):
+        if operands[0].text != "--" and "=" not in operands[0].text:
+            break
+        del operands[0]
+    inner = [operand.value for operand in operands]
+    if entrypoint := options.get("--entrypoint"):
+        inner.insert(0, sh.builder.constant(node, entrypoint.text))
+    if inner and program_name(command.argv[0]) == "xargs":
+        item = sh.builder.value(Op.ITEM, node, command.stdin or sh.builder.value(Op.UNKNOWN, node, name="stdin"))
+        token = options.get("-I")
+        return [*inner, item] if token is None else [item if word.constant == token.text else word for word in inner]
+    return inner
+
+
+_MODELS = {**tools.MODELS, **queries.models(opaque), **nested.MODELS, "find": _find}

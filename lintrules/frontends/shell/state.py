@@ -1,0 +1,190 @@
+"""One running shell: its options, variables, functions and streams at the point that tracing has reached."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from functools import partial
+from itertools import takewhile
+from typing import Any, NamedTuple, Self
+
+from lintrules.frontends.shell.source import ShellSource
+from lintrules.hosts.fragment import Shell
+from lintrules.ir.builder import Builder, Frame
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Act, Effect, Guard, Op, Region, Value
+from lintrules.knowledge.commands import Kind, Programs
+from lintrules.knowledge.phrases import is_root_variable
+from lintrules.project import ROOT
+from lintrules.syntax.shell import nodes
+
+
+class Outcome(NamedTuple):
+    output: Value
+    ok: Value
+
+
+class Sink:
+    """Where standard output goes: `name` is stdout, stderr, null, file, or capture for a pipe or substitution."""
+
+    def __init__(self, name: str, path: Value | None = None, *, append: bool = False) -> None:
+        self.name = name
+        self.path = path
+        self.append = append
+        self.chunks: list[tuple[Region, Value]] = []
+
+
+class Summary(NamedTuple):
+    """What the first call of a function did, to stand in for later calls that are not worth tracing again."""
+
+    cost: int
+    kind: Kind
+    assigned: Sequence[str]
+    exits_with: Value | None
+    stream: str
+
+
+class Definition:
+    def __init__(self, node: nodes.Function, source: ShellSource) -> None:
+        self.node = node
+        self.source = source
+        self.summary: Summary | None = None
+        self.calls = 0
+        self.running = False
+
+
+class Tracer(ABC):
+    """A subshell is a copy of one, so what a subshell must not change is replaced, never altered in place."""
+
+    def __init__(self, builder: Builder, options: Shell, folder: str | None) -> None:
+        self.builder = builder
+        self.programs = builder.flow.knowledge.index(Programs)
+        self.options = options
+        self.options_unsure = False
+        self.folder = folder
+        self.launcher: Effect | None = None
+        self.stdin: Value | None = None
+        self.sink = Sink("stdout")
+        self.stderr_hidden = False
+        self.suspended = False
+        self.background = False
+        self.status: Value | None = None
+        self.stages: Sequence[Value] = ()
+        """PIPESTATUS."""
+        self.locals: dict[str, Hashable] = {}
+        self.call: Region | None = None
+        self.call_depth = 0
+        self.environment: dict[str, Value] = {}
+        self.functions: dict[str, Definition] = {}
+        self.traps: list[tuple[Value, Value]] = []
+        self.sourcing: tuple[str, ...] = ()
+
+    @abstractmethod
+    def run(self, statements: Sequence[nodes.Statement], node: nodes.Node) -> Value:
+        """Trace a list, which stands in `node`, and give its status."""
+
+    @abstractmethod
+    def command(self, node: nodes.Command) -> Value:
+        """Trace one stage and give its status."""
+
+    @property
+    def source(self) -> ShellSource:
+        source = self.builder.source
+        assert isinstance(source, ShellSource)
+        return source
+
+    @property
+    def dialect(self) -> str | None:
+        """The shell's name, if it only resembles bash."""
+        if self.launcher is None:
+            return self.builder.flow.fragment.dialect
+        program = self.launcher.program if isinstance(self.launcher, Command) else None
+        return program if program in ("zsh", "ksh") else None
+
+    def key(self, name: str) -> Hashable:
+        return self.locals.get(name, name)
+
+    def lookup(self, node: Any, name: str) -> Value:
+        value = self.builder.get(self.locals.get(name, name)) or self.environment.get(name)
+        if value is None:
+            value = self.environment[name] = self._inherited(node, name)
+        return value
+
+    def assign(self, name: str, value: Value) -> None:
+        self.builder.set(self.key(name), value, name)
+
+    def succeeded(self, node: Any, why: str, step: Effect | None = None) -> Value:
+        """A status that is always 0. `why` says what gives it, for a message about a later `$?`."""
+        status = self.builder.constant(node, True)
+        status.detail, status.step = why, step
+        return status
+
+    def emit(self, node: Any, output: Value, cause: Effect | None = None) -> None:
+        sink = self.sink
+        if sink.name == "capture":
+            sink.chunks.append((self.builder.region, output))
+        elif sink.path is not None:
+            self.builder.write_file(node, sink.path, output, append=sink.append, cause=cause)
+            sink.append = True
+        elif sink.name != "null":
+            self.builder.effect(Act.PRINT, node, output, name=sink.name, cause=cause)
+
+    def collected(self, node: Any, sink: Sink) -> Value:
+        if not sink.chunks:
+            return self.builder.constant(node, "")
+        if len(sink.chunks) == 1 and not _is_conditional(sink.chunks[0][0], self.builder.region):
+            return sink.chunks[0][1]
+        return self.builder.merge(node, sink.chunks, Op.STREAM)
+
+    def subshell(self, node: Any, trace: Callable[[Self], Value]) -> Value:
+        """Trace in a copy of this shell, and give the status that it ends with."""
+        child = copy(self)
+        child.traps = []
+        with self.builder.process(node) as frame:
+            status = trace(child)
+            if frame.exits and frame.region.leaves is None:
+                self.builder.effect(Act.EXIT, node, self.builder.value(Op.CODE, node, status), name="end")
+        return self.ending(node, frame, status)
+
+    def ending(self, node: Any, frame: Frame, last: Value) -> Value:
+        """A process succeeds if nothing stopped it and its exit code is 0."""
+        builder = self.builder
+        code = builder.returned(node, frame)
+        if code is not None:
+            last = builder.value(Op.COMPARE, node, code, builder.constant(node, 0), name="==")
+            last.detail = "arithmetic"
+        checks = [assertion for assertion in frame.assertions if assertion is not last]
+        return builder.value(Op.AND, node, *checks, last) if checks else last
+
+    def choose(self, node: Any, name: str, arms: Sequence[tuple[Sequence[Guard], Callable[[], Value]]]) -> Value | None:
+        """Trace alternatives. An option that any of them turns on counts as on, so that doubt is silence."""
+        options, folder, status, stages = self.options, self.folder, self.status, self.stages
+        endings: list[tuple[Shell, str | None, Sequence[Value]]] = []
+
+        def from_the_start(trace: Callable[[], Value]) -> Value:
+            self.options, self.folder, self.status, self.stages = options, folder, status, stages
+            result = trace()
+            if self.builder.region.leaves is None:
+                endings.append((self.options, self.folder, self.stages))
+            return result
+
+        fork = self.builder.branch(node, name, [(guards, partial(from_the_start, trace)) for guards, trace in arms])
+        if endings:
+            self.options = max((ending[0] for ending in endings), key=lambda shell: (shell.pipefail, shell.errexit))
+            folders = {ending[1] for ending in endings}
+            self.folder = endings[0][1] if len(folders) == 1 or name == "&&" else None
+            self.stages = endings[0][2]
+        return None if name in ("&&", "||") else fork.result()
+
+    def _inherited(self, node: Any, name: str) -> Value:
+        if is_root_variable(name):
+            return self.builder.constant(node, ROOT)
+        return self.builder.value(Op.UNKNOWN, node, name=name)
+
+
+def _is_conditional(region: Region, outer: Region) -> bool:
+    """`$(cd "$folder" && pwd)` is how a script finds itself, so that `cd` counts as sure to succeed."""
+    between = takewhile(lambda around: around is not outer, region.outward())
+    steps = (guard.test.step for around in between for guard in around.guards)
+    return any(not isinstance(step, Command) or step.program not in ("cd", "pushd") for step in steps)

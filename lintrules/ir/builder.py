@@ -1,0 +1,282 @@
+"""What the tracers build the graph with: effects, branches, loops and calls, with variables right across them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+from lintrules.ir.graph import (
+    Act,
+    Branch,
+    Effect,
+    Flow,
+    Guard,
+    Loop,
+    Op,
+    Region,
+    Scope,
+    Step,
+    Value,
+)
+from lintrules.ir.recorder import Recorder
+from lintrules.ir.values import path_key
+from lintrules.ir.variables import Junction, Pending
+
+_LEAVES = {
+    Act.EXIT: Scope.PROCESS,
+    Act.RAISE: None,
+    Act.RETURN: Scope.FUNCTION,
+    Act.BREAK: Scope.LOOP,
+    Act.CONTINUE: Scope.LOOP,
+}
+
+
+class Signs(Protocol):
+    """Tells whether Python text is worth parsing."""
+
+    def search(self, text: str, /) -> object: ...
+
+
+class Frame:
+    """A function, process or loop while it is traced: the ways out of it that have been seen so far."""
+
+    def __init__(self, region: Region, junction: Junction) -> None:
+        self.region = region
+        self.junction = junction
+        self.exits: list[Effect] = []
+        self.assertions: list[Value] = []
+
+
+class Builder(Recorder):
+    def __init__(self, flow: Flow, python_signs: Signs | None = None) -> None:
+        super().__init__(flow)
+        self.python_signs = python_signs
+        self._frames = [Frame(flow.root, Junction(self.variables))]
+
+    def write_file(self, node: Any, path: Value, content: Value, *, append: bool, cause: Effect | None = None) -> None:
+        self.effect(Act.WRITE, node, content, target=path, name="append" if append else "replace", cause=cause)
+        key = path_key(path)
+        before = self.get(key) if append else None
+        if before is not None:
+            content = self.merge(node, [(self.region, before), (self.region, content)], Op.STREAM)
+        self.set(key, content)
+
+    def read_file(self, node: Any, path: Value) -> Value:
+        written = self.get(path_key(path))
+        return self.value(Op.FILE, node, path) if written is None else self.value(Op.FILE, node, path, written)
+
+    def effect(
+        self,
+        act: Act,
+        node: Any,
+        value: Value | None = None,
+        *,
+        target: Value | None = None,
+        name: str = "",
+        cause: Effect | None = None,
+    ) -> Effect:
+        effect = Effect()
+        effect.act, effect.value, effect.target, effect.name, effect.cause = act, value, target, name, cause
+        self.place(effect, node, [used for used in (value, target) if used is not None])
+        self.flow.effects[act].append(effect)
+        if act is Act.ASSERT and value is not None:
+            self._frame(Scope.PROCESS, Scope.TRY).assertions.append(value)
+        elif act in _LEAVES and name != "yield" and self.region.leaves is None:
+            self._leave(effect)
+        return effect
+
+    @contextmanager
+    def block(self, node: Any, name: str, subject: Value | None = None) -> Iterator[Region]:
+        """A `with` body, a `finally` or a trap."""
+        region = self.place(Region(Scope.BLOCK), node)
+        region.name, region.subject = name, subject
+        self.region = region
+        yield region
+        self.region = region.region
+        if name != "trap":
+            self.region.leaves = self.region.leaves or region.leaves
+
+    @contextmanager
+    def function(self, node: Any, name: str, *, called: bool = True) -> Iterator[Frame]:
+        """One call. Afterwards `returned(frame)` is its result."""
+        with self._framed(Scope.FUNCTION, node) as frame:
+            frame.region.name, frame.region.called = name, called
+            self.flow.functions.append(frame.region)
+            yield frame
+        if not called:
+            frame.junction.rewind()
+            return
+        if not frame.exits:
+            self.region.leaves = self.region.leaves or frame.region.leaves
+            return
+        if frame.region.leaves is None:
+            frame.junction.arrive(frame.region)
+        self._join(frame.junction, frame.region)
+
+    def returned(self, node: Any, frame: Frame) -> Value | None:
+        """What the frame's returns, or a process's exits, give."""
+        choices = [(effect.region, effect.value) for effect in frame.exits if effect.value is not None]
+        return self.merge(node, choices) if choices else None
+
+    @contextmanager
+    def process(self, node: Any) -> Iterator[Frame]:
+        """A subshell or child. Its variables are lost, but the files it wrote stay."""
+        with self._framed(Scope.PROCESS, node) as frame:
+            yield frame
+        files = frame.junction.changed_files()
+        frame.junction.rewind()
+        for key, held in files.items():
+            self.variables.assign(key, held)
+
+    def branch(self, node: Any, name: str, arms: Iterable[tuple[Sequence[Guard], Callable[[], Value | None]]]) -> Fork:
+        """Trace each arm under its guards. They must cover every case: give an empty arm for a missing `else`."""
+        fork = Fork(self, self.place(Branch(name), node))
+        for guards, trace in arms:
+            fork.arm(Scope.ARM, node, guards, trace)
+        return fork.close()
+
+    def either(
+        self, node: Any, name: str, test: Value, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]
+    ) -> Fork:
+        return self.branch(node, name, [((Guard(test, True),), then), ((Guard(test, False),), otherwise)])
+
+    def attempt(
+        self,
+        node: Any,
+        body: Callable[[], Value | None],
+        handlers: Sequence[tuple[Any, Sequence[str], Callable[[], Value | None]]],
+    ) -> Fork:
+        """`try`. A handler is its node, the exceptions it names, and what traces it."""
+        fork = Fork(self, self.place(Branch("try"), node))
+        tried = fork.arm(Scope.TRY, node, (), body)
+        for handler_node, exceptions, trace in handlers:
+            raised = self.value(Op.RAISED, handler_node, *tried.assertions, step=fork.branch)
+            raised.keys, raised.arms = tuple(exceptions), (tried.region,)
+            tried.region.guards += (Guard(raised, False),)
+            fork.arm(Scope.HANDLER, handler_node, (Guard(raised, True),), trace)
+        return fork.close()
+
+    @contextmanager
+    def loop(self, node: Any, assigned: Iterable[Hashable], over: Value | None = None) -> Iterator[Loop]:
+        """`assigned` are the variables that the body may set. A while loop begins its body with `stay_while`."""
+        loop = Loop("while" if over is None else "for")
+        guards: tuple[Guard, ...] = ()
+        if over is not None:
+            loop.over = over
+            guards = (Guard(self.value(Op.PRESENT, node, over, step=loop), True),)
+        self.place(loop, node, [guard.test for guard in guards])
+        self.flow.branches.append(loop)
+        with self._framed(Scope.LOOP, node, loop, guards) as frame:
+            carried = {key: self._carry(node, key, loop) for key in assigned if self.get(key) is not None}
+            if over is not None:
+                loop.item = self.value(Op.ITEM, node, over, step=loop)
+            yield loop
+            if frame.region.leaves is None:
+                frame.junction.arrive(frame.region)
+        for key, head in carried.items():
+            arrivals = (self._settle(held) for held in frame.junction.arrivals(key))
+            head.inputs += tuple(value for value in arrivals if value is not None and value is not head)
+            for later in head.inputs[1:]:
+                later.users.append(head)
+        if over is not None:
+            with self._framed(Scope.ARM, node, loop, (Guard(guards[0].test, False),)):
+                pass
+        for key, before, ways in frame.junction.close():
+            choices = [(region, value) for region, held in ways if (value := self._settle(held)) is not None]
+            choices.append((self.region, self._settle(before) or self.value(Op.UNKNOWN, node, name="unset")))
+            looped = self.merge(node, choices, Op.LOOPED)
+            looped.step, looped.names = loop, choices[0][1].names or choices[-1][1].names
+            self.variables.assign(key, looped)
+
+    def stay_while(self, node: Any, test: Value) -> None:
+        def leave() -> None:
+            self.effect(Act.BREAK, node, name="condition")
+
+        self.either(node, "while", test, lambda: None, leave)
+
+    def _carry(self, node: Any, key: Hashable, loop: Loop) -> Value:
+        before = self.get(key)
+        assert before is not None
+        head = self.value(Op.CARRIED, node, before, step=loop)
+        head.names = before.names
+        self.variables.assign(key, head)
+        return head
+
+    @contextmanager
+    def _framed(
+        self, scope: Scope, node: Any, branch: Branch | None = None, guards: tuple[Guard, ...] = ()
+    ) -> Iterator[Frame]:
+        frame = self._enter(scope, node, branch, guards)
+        yield frame
+        self._frames.pop()
+        self.region = frame.region.region
+
+    def _enter(self, scope: Scope, node: Any, branch: Branch | None, guards: tuple[Guard, ...]) -> Frame:
+        region = Region(scope)
+        self.locate(region, node)
+        if branch is None:
+            self.region.body.append(region)
+        else:
+            region.branch, region.guards = branch, guards
+            branch.arms.append(region)
+        self.region = region
+        frame = Frame(region, Junction(self.variables))
+        self._frames.append(frame)
+        return frame
+
+    def _frame(self, *scopes: Scope | None) -> Frame:
+        return next(frame for frame in reversed(self._frames) if frame.region.scope in scopes)
+
+    def _leave(self, effect: Effect) -> None:
+        self.region.leaves = effect
+        scope = _LEAVES[effect.act]
+        if scope is not None:
+            frame = self._frame(scope, Scope.PROCESS)
+            frame.exits.append(effect)
+            if frame.region.scope is not Scope.PROCESS:
+                frame.junction.arrive(self.region)
+
+    def _join(self, junction: Junction, step: Step) -> None:
+        self.order += 1
+        for key, _, ways in junction.close():
+            self.variables.assign(key, ways[0][1] if len(ways) == 1 else Pending(step, self.order, ways))
+
+
+class Fork:
+    """A branch while it is traced, and then its result."""
+
+    def __init__(self, builder: Builder, branch: Branch) -> None:
+        self._builder = builder
+        self.branch = branch
+        self._junction = Junction(builder.variables)
+        self._results: list[tuple[Region, Value]] = []
+        builder.flow.branches.append(branch)
+
+    def arm(self, scope: Scope, node: Any, guards: Sequence[Guard], trace: Callable[[], Value | None]) -> Frame:
+        builder = self._builder
+        for guard in guards:
+            if self.branch not in guard.test.users[-4:]:
+                guard.test.users.append(self.branch)
+        frame = builder._enter(scope, node, self.branch, tuple(guards))
+        result = trace()
+        if frame.region.leaves is None:
+            self._junction.arrive(frame.region)
+            if result is not None:
+                self._results.append((frame.region, result))
+        builder._frames.pop()
+        builder.region = frame.region.region
+        self._junction.rewind()
+        return frame
+
+    def close(self) -> Fork:
+        builder, arms = self._builder, self.branch.arms
+        builder._join(self._junction, self.branch)
+        if builder.region.leaves is None and all(arm.leaves for arm in arms):
+            exits = [arm.leaves for arm in arms if arm.leaves]
+            builder.region.leaves = next((one for one in exits if one.act not in (Act.EXIT, Act.RAISE)), exits[0])
+        return self
+
+    def result(self) -> Value | None:
+        """What the arms' tracers returned, merged."""
+        return self._builder.merge(self.branch.node, self._results) if self._results else None

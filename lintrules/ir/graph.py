@@ -1,0 +1,337 @@
+"""The graph that every language is traced into: values, and the steps that use them, in execution order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from lintrules.findings import NotRead, Unchecked
+from lintrules.hosts.fragment import Fragment, Language
+from lintrules.knowledge.tables import Knowledge
+from lintrules.project import Project
+from lintrules.text import SourceFile, Span, Text
+
+if TYPE_CHECKING:
+    from lintrules.ir.commands import Capture, Command, Pipeline
+
+
+class Op(Enum):
+    """What made a value. Unless a line says otherwise, the data it works on is `inputs[0]`."""
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every value is filed under its op.
+
+    CONSTANT = auto()  # `constant` is a str, number, bool or None
+    UNKNOWN = auto()  # a parameter, import or environment variable called `name`, or anything opaque over `inputs`
+    OUTPUT = auto()  # what `step`, a Command, prints; `inputs` are what it was given
+    CALL = auto()  # what `step`, a Call, returns; `inputs` are what it was given
+    FILE = auto()  # the content of the file at the path `inputs[0]`; `inputs[1]` is what this code wrote there
+    PATHS = auto()  # the paths that match the pattern `inputs[0]`; `name` is glob, rglob, walk or listdir
+
+    TEXT = auto()  # `inputs` joined into a string; `sites` says where each stands in it
+    LIST = auto()  # a collection: an input is one element, or many if it comes from an ITEM
+    RECORD = auto()  # a mapping or object: `keys[i]` names `inputs[i]`, or is None if spread or not known
+    STREAM = auto()  # `inputs` one after another, each if its region in `arms` runs
+    FIELD = auto()  # the key or attribute `name`; a key that is not known is `inputs[1]`
+    ITEM = auto()  # each element or line in turn
+    PICK = auto()  # one element: `name` is first, last or index
+    FILTER = auto()  # those that satisfy `inputs[1:]`: `name` is if, grep, regex, awk or sed
+    CUT = auto()  # at most `inputs[1]` of them: `name` is head or tail
+    MAP = auto()  # the same data in another form, by `name`:
+    #   captured `$(..)`, which drops the final newlines
+    #   line     a value printed with a newline, as by echo and `<<<`
+    #   json     text parsed as JSON, YAML or TOML
+    #   slurp    JSON texts read into one array
+    #   jq       what jq prints for `inputs[0]`, having read the text `inputs[1]`
+    #   integer  text read as a number
+    #   lines    text split at line ends or at white space, with no empty last element
+    #   split    text split at `inputs[1]`
+    #   join     elements joined by `inputs[1]`
+    #   strip    text less the white space around it
+    #   digest   a hash
+    #   keys     a mapping's keys
+    #   sort     the same elements in another order
+    #   unique   the same elements less repeats
+    #   same     the same data: a copy, another container, an encoding, cat, tee; in jq, once for each of `inputs[1]`
+    #   type     the name that jq gives its type
+    #   text     other rewriting that leaves empty input empty: sed, cut, lower, replace
+    COUNT = auto()  # `name` is len, length (jq), lines (wc -l), matches (grep -c, str.count) or characters
+    REDUCE = auto()  # `name` is sum, max, min, any, all, group or fold
+    FALLBACK = auto()  # `inputs[0]`, else `inputs[1]`: `name` is or, //, :- or get
+    ARITHMETIC = auto()  # `name` is Python's operator; also `+` on lists and `-` on sets
+
+    STATUS = auto()  # true if `step`, a Command, succeeded; that is `inputs[0]` if we know what it tests
+    CODE = auto()  # the truth `inputs[0]` as an exit code: `name` is $?, PIPESTATUS, returncode or wait-status
+    RAISED = auto()  # true if one of the exceptions `keys` (any, if empty) left `arms[0]`; `inputs` are its assertions
+    EXISTS = auto()  # the path exists: `name` is path, file, folder, executable or program
+    PRESENT = auto()  # it is not empty; 0 and false are present
+    TRUTHY = auto()  # it is neither null nor false, as jq tests it
+    COMPARE = auto()  # `name` is ==, !=, <, <=, >, >=, in or matches; `detail` is test for `[`, arithmetic for `((`
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+
+    MERGE = auto()  # the first of `inputs` whose region in `arms` runs
+    CARRIED = auto()  # a variable at the top of the Loop `step`: `inputs[0]` at first, then `inputs[1:]`
+    LOOPED = auto()  # a variable after the Loop `step`, as a MERGE; `inputs[-1]` is what it was before
+
+
+class Act(Enum):
+    """What an effect does with its `value`."""
+
+    __hash__ = object.__hash__
+
+    RUN = auto()  # a Command
+    CALL = auto()  # a Call
+    PRINT = auto()  # `name` is stdout, stderr, log, or alarm for a log at warning level or above
+    WRITE = auto()  # to the file `target`: `name` is replace or append
+    STORE = auto()  # into `target`, an object that outlives this code, under `name`
+    ASSERT = auto()  # fail unless it is true: `name` is errexit, assert, check, or implicit as in `int("")`
+    EXIT = auto()  # with it as the code; `name` is end where a process simply runs out of commands
+    RAISE = auto()  # `name` is the exception
+    RETURN = auto()  # `name` is yield if the function goes on, end where it runs out of commands
+    BREAK = auto()  # `name` is condition for a while loop's own test
+    CONTINUE = auto()
+
+
+class Scope(Enum):
+    PROCESS = auto()  # the fragment, a subshell, a substitution, a nested script: an EXIT ends only this
+    FUNCTION = auto()  # one call of a function defined in sight
+    ARM = auto()
+    LOOP = auto()
+    TRY = auto()
+    HANDLER = auto()
+    BLOCK = auto()  # `name` is with (over `subject`), finally, or trap
+
+
+class Source(Protocol):
+    """A parsed text. Positions are asked for late because Python's are slow to work out."""
+
+    @property
+    def language(self) -> Language: ...
+
+    @property
+    def file(self) -> SourceFile: ...
+
+    def span(self, node: Any) -> Span: ...
+
+    def literal(self, value: Value) -> Text:
+        """The characters of a CONSTANT string, mapped back to the file."""
+        ...
+
+
+class Placed:
+    """Anything with a place in the source, in a region and in execution order."""
+
+    source: Source
+    node: Any
+    region: Region
+    order: int
+
+    @property
+    def span(self) -> Span:
+        return self.source.span(self.node)
+
+    @property
+    def language(self) -> Language:
+        return self.source.language
+
+
+class Value(Placed):
+    """One result. A variable is not a value: it only lends its name, in `names`, to the value put in it."""
+
+    name = ""
+    detail = ""
+    constant: str | float | bool | None = None
+    names: tuple[str, ...] = ()
+    step: Step | None = None
+    """The Command or Call that made it, whatever its op; or its Loop or Branch."""
+    keys: tuple[str | None, ...] = ()
+    arms: tuple[Region, ...] = ()
+    sites: tuple[Any, ...] = ()
+
+    def __init__(
+        self, op: Op, inputs: tuple[Value, ...], source: Source, node: Any, region: Region, order: int
+    ) -> None:
+        self.op = op
+        self.inputs = inputs
+        self.source = source
+        self.node = node
+        self.region = region
+        self.order = order
+        self.users: list[Value | Step] = []
+        """What takes it as an input, and the merges that it decides as a test."""
+
+    def __repr__(self) -> str:
+        return f"<{self.op.name} {self.name or self.constant!r} #{self.order}>"
+
+
+class Step(Placed):
+    """An entry in a region's body."""
+
+
+class Effect(Step):
+    act: Act
+    value: Value | None = None
+    target: Value | None = None
+    name = ""
+    cause: Effect | None = None
+    """The Command or Call that has this effect."""
+    understood = False
+    """The graph shows all that this Command or Call does with its arguments, as for `echo`, `len` or a traced body."""
+
+
+class Call(Effect):
+    """A Python call. `name` is dotted, with imports resolved and receivers spelled out: `boto3.client().list_users`.
+
+    A receiver of unknown origin is `?`. `function` is the traced body, if it is defined in sight.
+    """
+
+    act = Act.CALL
+    receiver: Value | None = None
+    arguments: tuple[Value, ...] = ()
+    keywords: Mapping[str, Value] = {}
+    """`**mapping` is spread if its keys are known, and stands under `**` if not."""
+    result: Value
+    function: Region | None = None
+    folder: str | None = None
+
+    @property
+    def method(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def argument(self, position: int | None, *keywords: str) -> Value | None:
+        if position is not None and position < len(self.arguments):
+            return self.arguments[position]
+        return next((self.keywords[keyword] for keyword in keywords if keyword in self.keywords), None)
+
+
+class Guard(NamedTuple):
+    test: Value
+    when: bool
+
+
+class Region(Step):
+    """Steps that run in turn, if all `guards` hold. `region` is the one around it; the root's is itself."""
+
+    guards: tuple[Guard, ...] = ()
+    branch: Branch | None = None
+    leaves: Effect | None = None
+    """The exit, raise, return, break or continue that ends every way through it."""
+    name = ""
+    subject: Value | None = None
+    called = True
+    """False for a function with no caller in sight."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.body: list[Step] = []
+
+    def outward(self) -> Iterator[Region]:
+        """This region, then those around it."""
+        region = self
+        yield region
+        while region.region is not region:
+            region = region.region
+            yield region
+
+    def nearest(self, *scopes: Scope) -> Region | None:
+        return next((region for region in self.outward() if region.scope in scopes), None)
+
+    def holds(self, placed: Placed) -> bool:
+        return self in placed.region.outward()
+
+    def effects(self) -> Iterator[Effect]:
+        return effects_in(self.body)
+
+
+class Branch(Step):
+    """Exactly one of `arms` runs. `name` is if, case, &&, ||, try, for or while."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arms: list[Region] = []
+
+
+class Loop(Branch):
+    """`arms[0]` is the body. A loop `over` something has a second, empty arm for when that has no items."""
+
+    over: Value | None = None
+    item: Value | None = None
+
+
+def effects_in(steps: list[Step]) -> Iterator[Effect]:
+    """Every effect among `steps`, at any depth, in order."""
+    pending = steps[::-1]
+    while pending:
+        step = pending.pop()
+        if isinstance(step, Effect):
+            yield step
+        elif isinstance(step, Region):
+            pending.extend(reversed(step.body))
+        elif isinstance(step, Branch):
+            pending.extend(reversed(step.arms))
+
+
+class Comment:
+    """A comment, without its `#`, or a docstring. `locate` gives its span and that of the statement it speaks of.
+
+    That statement is the one it stands beside, else the next one; for a docstring, the function.
+    """
+
+    def __init__(self, text: str, locate: Locator, is_docstring: bool) -> None:
+        self.text = text
+        self.is_docstring = is_docstring
+        self._locate = locate
+
+    @cached_property
+    def _spans(self) -> tuple[Span, Span | None, Span | None]:
+        return self._locate()
+
+    @property
+    def span(self) -> Span:
+        return self._spans[0]
+
+    @property
+    def subject(self) -> Span | None:
+        """The statement, or its header if it has a body."""
+        return self._spans[1]
+
+    @property
+    def extent(self) -> Span | None:
+        """The statement with its body."""
+        return self._spans[2]
+
+
+class Locator(Protocol):
+    def __call__(self) -> tuple[Span, Span | None, Span | None]: ...
+
+
+class Flow:
+    """All that was traced in one fragment, with what it sources, embeds and starts. Lists are in execution order."""
+
+    root: Region
+
+    def __init__(self, fragment: Fragment, project: Project, knowledge: Knowledge) -> None:
+        self.fragment = fragment
+        self.project = project
+        self.knowledge = knowledge
+        self.values: defaultdict[Op, list[Value]] = defaultdict(list)
+        """By op, but for constants."""
+        self.effects: defaultdict[Act, list[Effect]] = defaultdict(list)
+        """By act, but for commands and calls."""
+        self.commands: list[Command] = []
+        self.calls: list[Call] = []
+        self.branches: list[Branch] = []
+        self.functions: list[Region] = []
+        self.pipelines: list[Pipeline] = []
+        self.captures: list[Capture] = []
+        self.comments: list[Comment] = []
+        self.unchecked: list[Unchecked] = []
+        self.not_read: list[NotRead] = []
+        self.has_unseen_code = False
+        """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
+        self.answers: dict[object, object] = {}
+        """Kept by `once_per_flow`."""

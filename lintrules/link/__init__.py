@@ -1,0 +1,1 @@
+"""Joins steps, jobs, targets and scripts into entry points."""

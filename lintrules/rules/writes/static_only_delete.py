@@ -1,0 +1,151 @@
+"""Something is deleted because the source does not mention it.
+
+A search of the source finds only the names that are written out. It misses a name that is put together at run time
+(`flag-{country}.png`), one that comes from a database, a setting or a request, and every user outside the searched
+folders. "No references" is a reason to ask, and the running system is what can answer.
+
+The rule speaks when a search of source files (`grep -r`, `git grep`, `rg`, `in`, `re`, a set difference, `comm`) finds
+nothing, and for that reason alone a file, key, dependency or resource is deleted, or the reader is told to delete it.
+
+It is silent when the runtime is asked too, when the name is only listed as a candidate, and when the search is of a
+log or of the file's own content. Clearing away what `mktemp` made is no such delete, nor is one that the server refuses
+while the thing is in use (`--if-unused`).
+
+Under `--strict` it also speaks when the runtime is asked but a failure to answer reads as "not in use".
+
+## Given
+
+```html templates/flag.html
+<img src="/static/flag-{{ country }}.png">
+```
+
+## Bad
+
+```sh prune.sh
+#!/usr/bin/env bash
+set -euo pipefail
+
+for image in static/*.png; do
+  grep -rqF "$(basename "$image")" templates || rm "$image"
+done
+```
+
+```python prune.py
+from pathlib import Path
+
+source = "".join(page.read_text() for page in Path("templates").rglob("*.html"))
+for image in Path("static").glob("*.png"):
+    if image.name not in source:
+        image.unlink()
+```
+
+## Good
+
+```sh prune.sh
+#!/usr/bin/env bash
+set -euo pipefail
+
+served=$(cat logs/access.log)
+for image in static/*.png; do
+  name=$(basename "$image")
+  grep -rqF "$name" templates || grep -qF "$name" <<<"$served" || rm "$image"
+done
+```
+
+```python prune.py
+from pathlib import Path
+
+served = Path("logs/access.log").read_text()
+source = "".join(page.read_text() for page in Path("templates").rglob("*.html"))
+for image in Path("static").glob("*.png"):
+    if image.name not in source and image.name not in served:
+        image.unlink()
+```
+
+## Recipe
+
+Ask the runtime, and allow it three answers: in use, unverified and unused. Only the last deletes. Here the service at
+`url` lists the names that it has in use as a JSON array; any other reply, or none, is unverified.
+
+```python retire.py
+import json
+import sys
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+
+def usage(name: str, url: str) -> str:
+    try:
+        with urlopen(url, timeout=10) as reply:
+            in_use = json.load(reply)
+    except (OSError, HTTPException, ValueError):
+        return "unverified"
+    if not isinstance(in_use, list):
+        return "unverified"
+    return "in use" if name in in_use else "unused"
+
+
+resource, url = Path(sys.argv[1]), sys.argv[2]
+answer = usage(resource.name, url)
+print(f"{resource.name}: {answer}")
+if answer == "unused":
+    resource.unlink()
+sys.exit(answer == "unverified")
+```
+
+```sh retire.sh
+#!/usr/bin/env bash
+set -euo pipefail
+
+resource=$1 url=$2
+name=$(basename "$resource")
+listed=$(curl -fsS --max-time 10 "$url" | jq --arg name "$name" 'arrays | any(. == $name)') || listed=
+case $listed in
+  true) echo "$name: in use" ;;
+  false) echo "$name: unused"; rm -- "$resource" ;;
+  *) echo "$name: unverified"; exit 1 ;;
+esac
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lintrules.ir.graph import Flow, Op
+from lintrules.rules.rule import Fault, Mark
+
+if TYPE_CHECKING:
+    from lintrules.rules.writes._unreferenced import Unreferenced
+
+PYTHON_SIGNS = (r"glob\(", r"walk\(", r"iterdir\(", r"listdir\(", r"grep", r"rg(?<=[\"']rg)\b", r"ls-files")
+
+
+def match(flow: Flow) -> Iterator[Fault]:
+    if flow.values[Op.FILE] and (flow.values[Op.FILTER] or flow.calls):
+        from lintrules.rules.writes._unreferenced import unreferenced_in
+
+        yield from map(_fault, unreferenced_in(flow))
+
+
+def _fault(found: Unreferenced) -> Fault:
+    is_advice = found.removal.kind == "advice"
+    outcome = "the reader is told to delete it" if is_advice else "it is deleted"
+    related = [Mark(found.search.value.span, "finds only names that are written out")]
+    if found.unanswered is None:
+        message = f"a name that is built at run time, or used outside the searched source, looks unused, and {outcome}"
+    else:
+        message = f"when the runtime cannot be asked, a name in use looks unused, and {outcome}"
+        related.append(Mark(found.unanswered.span, "a failure here reads as not in use"))
+    return Fault(
+        at=Mark(
+            found.removal.effect.span,
+            "advised on that evidence alone" if is_advice else "deleted on that evidence alone",
+        ),
+        message=message,
+        help="ask the running system too, and keep whatever it cannot answer for; or only list the name as a candidate",
+        related=tuple(related),
+        strict=found.unanswered is not None,
+    )

@@ -1,0 +1,1 @@
+"""Recognisers that rules share: what a piece of the graph is, never how much it matters."""

@@ -1,5 +1,0 @@
-"""Traces jq filters into the graph that shell and Python share."""
-
-from lintrules.flow.jq.tracing import apply, read
-
-__all__ = ["apply", "read"]
