@@ -17,8 +17,8 @@ _MAX_DOUBT = 3
 _MAX_DEPTH = 16
 """How far back a value that the supposition does not touch is worked out."""
 
-_TRUTHS = (Op.STATUS, Op.COMPARE, Op.PRESENT, Op.EXISTS, Op.NOT, Op.AND, Op.OR)
-_OPAQUE = (Op.OUTPUT, Op.CALL, Op.UNKNOWN, Op.MERGE, Op.LOOPED)
+_TRUTHS = (Op.STATUS, Op.ENDED, Op.COMPARE, Op.PRESENT, Op.EXISTS, Op.NOT, Op.AND, Op.OR)
+_OPAQUE = (Op.OUTPUT, Op.CALL, Op.UNKNOWN, Op.MERGE, Op.LOOPED, Op.ENDED)
 _FEW_ARMS = 4
 _ENDS = {Act.RETURN: Scope.FUNCTION, Act.BREAK: Scope.LOOP, Act.CONTINUE: Scope.LOOP}
 
@@ -57,6 +57,8 @@ class Supposition:
         while waiting and len(self._affected) < _MAX_AFFECTED:
             _, _, doubt, value = heappop(waiting)
             is_settled = self.value(value) is not UNSURE
+            if value.op is Op.PASSED and value not in self.given and self.truth(value):
+                continue
             doubt += not is_settled and value.op in _OPAQUE
             for made in value.users if doubt <= _MAX_DOUBT else ():
                 if isinstance(made, Value) and made not in self._affected and (is_settled or value in made.inputs):
@@ -150,6 +152,11 @@ class Supposition:
             return self._choose(value)
         if value.op is Op.STREAM:
             return self._concatenate(value)
+        if value.op is Op.ENDED:
+            return self._end(value)
+        if value.op is Op.PASSED:
+            known = self.value(value.inputs[0]) if value in self.affected else True
+            return True if known is UNSURE else known
         if value.op is Op.RAISED:
             return any(used in self.affected and self.truth(used) is False for used in value.inputs)
         if value.op is Op.CARRIED:
@@ -170,6 +177,25 @@ class Supposition:
             if is_certain:
                 break
         return agreed
+
+    def _end(self, ended: Value) -> Any:
+        """A failure that the supposition brings about counts wherever it may run. Other open ways out are not taken."""
+        result: Any = True
+        for how, arm, used in zip(ended.keys, ended.arms, ended.inputs, strict=True):
+            runs = False if self._passed_over(arm) else self.runs(arm, ended.region)
+            if runs is False:
+                continue
+            known = self.value(used)
+            if known is not UNSURE and not known and (runs or used in self.affected):
+                return known
+            if how == "exit" and runs and (arm is ended.arms[-1] or self._is_chosen(arm)):
+                return known if result is True else UNSURE
+            if known is UNSURE or not runs:
+                result = UNSURE
+        return result
+
+    def _is_chosen(self, arm: Region) -> bool:
+        return arm in self._running or any(test in self.affected for one in arm.outward() for test, _ in one.guards)
 
     def _concatenate(self, stream: Value) -> Any:
         chunks = []
@@ -209,7 +235,11 @@ class Supposition:
 
 def _is_settled(test: Value) -> bool:
     """An untouched test could go either way, but nothing raises by itself and `tee` always succeeds."""
-    return test.op is Op.RAISED or (test.op is Op.CONSTANT and test.step is not None)
+    return (
+        test.op in (Op.RAISED, Op.PASSED)
+        or test.language == "plan"
+        or (test.op is Op.CONSTANT and test.step is not None)
+    )
 
 
 def _order(placed: Placed) -> int:

@@ -107,4 +107,4 @@ def _stays_in_child(flow: Flow, step: Step) -> bool:
     return isinstance(step, Effect) and step.act is Act.EXIT and step.region.nearest(Scope.PROCESS) is not flow.root
 
 
-_CARRY_STATUS = (Op.STATUS, Op.NOT, Op.AND, Op.OR, Op.MERGE, Op.LOOPED, Op.CODE)
+_CARRY_STATUS = (Op.STATUS, Op.NOT, Op.AND, Op.OR, Op.MERGE, Op.LOOPED, Op.CODE, Op.ENDED, Op.PASSED)

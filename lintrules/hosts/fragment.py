@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from lintrules.findings import NotRead, Unchecked
 from lintrules.text import Span, Text
 
-Language = Literal["shell", "python", "jq", "markdown"]
+Language = Literal["shell", "python", "jq", "markdown", "plan"]
+"""A `plan` is a host's own wiring of steps, jobs or targets, with its expressions."""
 Dialect = Literal["zsh", "Task"]
 Role = Literal["script", "step", "library", "healthcheck", "value", "typed"]
 """A `step`'s status passes or fails a build. A `library` is sourced: it has no shebang. A `value` is run for its

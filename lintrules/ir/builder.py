@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
+from lintrules.hosts.fragment import Fragment
 from lintrules.ir.graph import (
     Act,
     Branch,
+    Context,
     Effect,
     Flow,
     Guard,
@@ -20,7 +22,7 @@ from lintrules.ir.graph import (
     Value,
 )
 from lintrules.ir.recorder import Recorder
-from lintrules.ir.values import path_key
+from lintrules.ir.values import FileKey, path_key
 from lintrules.ir.variables import Junction, Pending
 
 _LEAVES = {
@@ -45,7 +47,11 @@ class Frame:
         self.region = region
         self.junction = junction
         self.exits: list[Effect] = []
-        self.assertions: list[Value] = []
+        self.assertions: list[Effect] = []
+
+    @property
+    def asserted(self) -> list[Value]:
+        return [effect.value for effect in self.assertions if effect.value is not None]
 
 
 class Builder(Recorder):
@@ -81,7 +87,7 @@ class Builder(Recorder):
         self.place(effect, node, [used for used in (value, target) if used is not None])
         self.flow.effects[act].append(effect)
         if act is Act.ASSERT and value is not None:
-            self._frame(Scope.PROCESS, Scope.TRY).assertions.append(value)
+            self._frame(Scope.PROCESS, Scope.TRY).assertions.append(effect)
         elif act in _LEAVES and name != "yield" and self.region.leaves is None:
             self._leave(effect)
         return effect
@@ -129,6 +135,43 @@ class Builder(Recorder):
         for key, held in files.items():
             self.variables.assign(key, held)
 
+    @contextmanager
+    def program(self, node: Any, fragment: Fragment, caller: Effect | None = None) -> Iterator[Frame]:
+        """A process that runs another fragment. It sees the files, and none of the variables."""
+        with self.process(node) as frame:
+            frame.region.inner = Context(fragment, frame.region, caller)
+            self.flow.contexts.append(frame.region.inner)
+            for key, held in list(self.variables.current.items()):
+                if held is not None and type(key) is not FileKey:
+                    self.variables.assign(key, None)
+            yield frame
+
+    def ended(self, node: Any, frame: Frame, last: Value) -> Value:
+        """A process succeeds if nothing stops it and its exit code is 0. `last` is its status if it just runs out."""
+        ways = [(effect, "assert") for effect in frame.assertions if effect.value is not last]
+        ways += [(effect, "exit") for effect in frame.exits]
+        if not ways:
+            return last
+        ways.sort(key=lambda way: way[0].order)
+        choices = [(effect.region, self._succeeds(node, effect)) for effect, _ in ways]
+        ended = self.merge(node, [*choices, (frame.region, last)], Op.ENDED)
+        ended.keys = (*(how for _, how in ways), "exit")
+        return ended
+
+    def _succeeds(self, node: Any, effect: Effect) -> Value:
+        value = effect.value
+        if effect.act is Act.RAISE or value is None:
+            return self.constant(node, effect.act is not Act.RAISE)
+        if effect.act is Act.ASSERT:
+            return value
+        if value.op is Op.CODE and value.name != "wait-status":
+            return value.inputs[0]
+        if value.op is Op.CONSTANT:
+            return self.constant(node, not value.constant or value.constant == "0")
+        is_zero = self.value(Op.COMPARE, node, value, self.constant(node, 0), name="==")
+        is_zero.detail = "arithmetic"
+        return is_zero
+
     def branch(self, node: Any, name: str, arms: Iterable[tuple[Sequence[Guard], Callable[[], Value | None]]]) -> Fork:
         """Trace each arm under its guards. They must cover every case: give an empty arm for a missing `else`."""
         fork = Fork(self, self.place(Branch(name), node))
@@ -151,7 +194,7 @@ class Builder(Recorder):
         fork = Fork(self, self.place(Branch("try"), node))
         tried = fork.arm(Scope.TRY, node, (), body)
         for handler_node, exceptions, trace in handlers:
-            raised = self.value(Op.RAISED, handler_node, *tried.assertions, step=fork.branch)
+            raised = self.value(Op.RAISED, handler_node, *tried.asserted, step=fork.branch)
             raised.keys, raised.arms = tuple(exceptions), (tried.region,)
             tried.region.guards += (Guard(raised, False),)
             fork.arm(Scope.HANDLER, handler_node, (Guard(raised, True),), trace)

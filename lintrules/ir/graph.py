@@ -64,6 +64,9 @@ class Op(Enum):
 
     STATUS = auto()  # true if `step`, a Command, succeeded; that is `inputs[0]` if we know what it tests
     CODE = auto()  # the truth `inputs[0]` as an exit code: `name` is $?, PIPESTATUS, returncode or wait-status
+    ENDED = auto()  # a process's status: `inputs` are its assertions and exits in order, as truths, each in its `arms`
+    #   `keys` says which each is: assert or exit
+    PASSED = auto()  # a step's, job's or target's status: true unless `inputs[0]` is known to be false
     RAISED = auto()  # true if one of the exceptions `keys` (any, if empty) left `arms[0]`; `inputs` are its assertions
     EXISTS = auto()  # the path exists: `name` is path, file, folder, executable or program
     PRESENT = auto()  # it is not empty; 0 and false are present
@@ -122,6 +125,22 @@ class Source(Protocol):
         ...
 
 
+class Context:
+    """A fragment at one place in a run: a script, a step, a line of a recipe. A workflow's own wiring has one too."""
+
+    ok: Value | None = None
+    """How it ended. None for the entry point itself, whose end is the run's."""
+
+    def __init__(self, fragment: Fragment, region: Region, caller: Effect | None = None) -> None:
+        self.fragment = fragment
+        self.region = region
+        """Its process."""
+        self.caller = caller
+        """The Command that started it, as `make test` starts a recipe."""
+        self.has_unseen_code = False
+        """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
+
+
 class Placed:
     """Anything with a place in the source, in a region and in execution order."""
 
@@ -137,6 +156,14 @@ class Placed:
     @property
     def language(self) -> Language:
         return self.source.language
+
+    @property
+    def context(self) -> Context:
+        return self.region.inner
+
+    @property
+    def fragment(self) -> Fragment:
+        return self.region.inner.fragment
 
 
 class Value(Placed):
@@ -216,6 +243,8 @@ class Guard(NamedTuple):
 class Region(Step):
     """Steps that run in turn, if all `guards` hold. `region` is the one around it; the root's is itself."""
 
+    inner: Context
+    """The context of the steps in it."""
     guards: tuple[Guard, ...] = ()
     branch: Branch | None = None
     leaves: Effect | None = None
@@ -310,12 +339,16 @@ class Locator(Protocol):
 
 
 class Flow:
-    """All that was traced in one fragment, with what it sources, embeds and starts. Lists are in execution order."""
+    """One entry point, with what it sources, embeds and starts. Lists are in execution order.
+
+    The run fails if an ASSERT breaks, or an EXIT has an error code, with no other process between it and `root`.
+    """
 
     root: Region
 
     def __init__(self, fragment: Fragment, project: Project, knowledge: Knowledge) -> None:
         self.fragment = fragment
+        """The entry point's own. For the code around a step, ask that step."""
         self.project = project
         self.knowledge = knowledge
         self.values: defaultdict[Op, list[Value]] = defaultdict(list)
@@ -331,7 +364,6 @@ class Flow:
         self.comments: list[Comment] = []
         self.unchecked: list[Unchecked] = []
         self.not_read: list[NotRead] = []
-        self.has_unseen_code = False
-        """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
+        self.contexts: list[Context] = []
         self.answers: dict[object, object] = {}
         """Kept by `once_per_flow`."""

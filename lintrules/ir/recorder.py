@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from lintrules.findings import NotRead, Unchecked
 from lintrules.ir.graph import (
     Comment,
+    Context,
     Flow,
     Locator,
     Op,
@@ -40,6 +41,12 @@ class Recorder:
         """How often each of those texts has been met."""
         self.region = flow.root = Region(Scope.PROCESS)
         flow.root.region, flow.root.order, flow.root.node = flow.root, 0, None
+        flow.root.inner = Context(flow.fragment, flow.root)
+        flow.contexts.append(flow.root.inner)
+
+    @property
+    def context(self) -> Context:
+        return self.region.inner
 
     @contextmanager
     def reading(self, source: Source) -> Iterator[None]:
@@ -128,6 +135,8 @@ class Recorder:
     def locate(self, step: Step, node: Any) -> None:
         self.order += 1
         step.source, step.node, step.region, step.order = self.source, node, self.region, self.order
+        if isinstance(step, Region):
+            step.inner = self.region.inner
 
     def comment(self, text: str, locate: Locator, *, is_docstring: bool = False) -> None:
         self.flow.comments.append(Comment(text, locate, is_docstring))

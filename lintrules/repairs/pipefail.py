@@ -109,7 +109,11 @@ class Pipefail:
         flow = self._flow
         own = [pipeline for pipeline in flow.pipelines if pipeline.launcher is launcher]
         source = own[0].source
-        if flow.has_unseen_code or not isinstance(source, ShellSource) or _runs_other_code(flow, source, own):
+        if (
+            flow.root.inner.has_unseen_code
+            or not isinstance(source, ShellSource)
+            or _runs_other_code(flow, source, own)
+        ):
             return None
         return {
             pipeline.span
@@ -148,7 +152,7 @@ def _is_plain_work(flow: Flow, command: Command | None, inside: Sequence[Command
     """A function or a group has a status of its own making, and a program out of sight may be grep."""
     if command is None or command.function is not None or HOLE in command.program or command.background:
         return False
-    if command.facts.kind == "unknown" and flow.has_unseen_code:
+    if command.facts.kind == "unknown" and flow.root.inner.has_unseen_code:
         return False
     return not any(exits.may_fail_when_healthy(flow, one) for one in inside)
 

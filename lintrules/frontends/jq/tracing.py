@@ -37,7 +37,7 @@ def read(builder: Builder, fragment: Fragment) -> None:
     """A program prints its output. A library's definitions return theirs, with no caller in sight."""
     source, whole = JqSource(fragment.text), _whole(fragment.text)
     with builder.reading(source):
-        root = builder.flow.root
+        root = builder.region
         root.source, root.node = source, whole
         _note_comments_and_errors(builder, source)
         body = source.program.body

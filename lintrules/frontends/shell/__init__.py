@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from lintrules.frontends.shell import functions, nested, programs
 from lintrules.frontends.shell.source import ShellSource
@@ -17,19 +18,36 @@ from lintrules.ir.values import Embedded
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE, Text
 
-__all__ = ["Outcome", "read", "run_argv", "run_script"]
+__all__ = ["Outcome", "Start", "read", "run_argv", "run_script"]
 
 
-def read(builder: Builder, fragment: Fragment) -> None:
-    code = ShellSource(Embedded(fragment.text, {}))
+class Start(NamedTuple):
+    """What a fragment is given by the step or command that starts it. `holes` are by offset in its text."""
+
+    holes: dict[int, Value] | None = None
+    environment: Mapping[str, Value] = {}
+    arguments: Sequence[Value] | None = None
+    stdin: Value | None = None
+    sink: Sink | None = None
+
+
+def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Value:
+    """Trace into the current process, and give the status of the last command."""
+    start = start or Start()
+    code = ShellSource(Embedded(fragment.text, start.holes or {}))
     code.report_errors(builder)
     code.report_comments(builder)
     sh = ShellTracer(builder, fragment.shell, fragment.folder)
     sh.options_unsure = not fragment.shell_known
+    sh.environment, sh.stdin, sh.sink = dict(start.environment), start.stdin, start.sink or sh.sink
     for name, text in fragment.variables.items():
-        if name in fragment.text.content and text.content.strip(HOLE) and "$" not in text.content:
+        is_plain = text.content.strip(HOLE) and "$" not in text.content
+        if name in fragment.text.content and is_plain and name not in start.environment:
             sh.assign(name, _setting(builder, text))
+    first = len(builder.flow.commands)
     with builder.reading(code):
+        if start.arguments is not None:
+            sh.assign("@", builder.value(Op.LIST, code.whole, *start.arguments))
         if fragment.role == "value":
             sh.sink = Sink("capture")
         status = sh.run(code.script.statements, code.whole)
@@ -37,12 +55,14 @@ def read(builder: Builder, fragment: Fragment) -> None:
         if fragment.role == "value":
             value = builder.value(Op.MAP, code.whole, sh.collected(code.whole, sh.sink), name="captured")
             value.names = (fragment.label,)
-            builder.flow.captures.append(Capture(value, status, builder.flow.commands[:], "declaration", sh.options))
+            commands = builder.flow.commands[first:]
+            builder.flow.captures.append(Capture(value, status, commands, "declaration", sh.options))
             builder.effect(Act.STORE, code.whole, value, name=fragment.label)
         elif builder.region.leaves is None:
             builder.effect(Act.EXIT, last, builder.value(Op.CODE, last, status), name="end")
         nested.run_traps(sh)
         functions.trace_uncalled(sh)
+    return status
 
 
 def run_argv(

@@ -26,7 +26,7 @@ def call(sh: Tracer, node: nodes.Simple, definition: Definition, words: list[Val
     command = programs.start(sh, node, words, stderr, Program("unknown"))
     summary = definition.summary
     if definition.running or sh.call_depth >= _MAX_DEPTH or _is_large_and_foreign(sh, definition):
-        sh.builder.flow.has_unseen_code |= not definition.running
+        sh.builder.context.has_unseen_code |= not definition.running
         programs.run(sh, command)
     elif summary is not None and not _is_worth_tracing(definition, summary):
         _replay(sh, command, summary)
@@ -44,7 +44,7 @@ def call(sh: Tracer, node: nodes.Simple, definition: Definition, words: list[Val
 def trace_uncalled(sh: Tracer) -> None:
     """Trace the functions of the file itself that nothing in it calls. Later ones go first: they call the earlier."""
     options = sh.options
-    own = sh.builder.flow.fragment.text.file
+    own = sh.builder.context.fragment.text.file
     for definition in reversed(list(sh.functions.values())):
         if not definition.calls and definition.source.file is own:
             sh.options = options._replace(errexit=True) if definition.node.is_test else options
@@ -57,7 +57,7 @@ def trace_uncalled(sh: Tracer) -> None:
 def _is_large_and_foreign(sh: Tracer, definition: Definition) -> bool:
     """A sourced file's own faults are found when it is checked. Here only its thin wrappers matter."""
     size = definition.node.end - definition.node.start
-    return size > _THIN_CHARACTERS and definition.source.file is not sh.builder.flow.fragment.text.file
+    return size > _THIN_CHARACTERS and definition.source.file is not sh.builder.context.fragment.text.file
 
 
 def _is_worth_tracing(definition: Definition, summary: Summary) -> bool:

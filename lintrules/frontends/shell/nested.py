@@ -32,16 +32,16 @@ def source(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Value:
     file = _sourced_file(sh, path)
     if arguments and arguments[0].detail == "process":
         builder.effect(Act.STORE, node, arguments[0], name="source")
-    if file is not None and file.path in (*sh.sourcing, builder.flow.fragment.text.file.path):
+    if file is not None and file.path in (*sh.sourcing, builder.context.fragment.text.file.path):
         return builder.value(Op.STATUS, node)
     if file is not None and _may_enter(sh, file.content):
         sh.sourcing += (file.path,)
         code = ShellSource(Embedded(file.text, {}), is_sourced=True)
         with builder.reading(code), builder.function(code.whole, "source"):
             sh.run(code.script.statements, code.whole)
-        builder.flow.has_unseen_code |= bool(code.script.errors)
+        builder.context.has_unseen_code |= bool(code.script.errors)
     else:
-        builder.flow.has_unseen_code = True
+        builder.context.has_unseen_code = True
     return builder.value(Op.STATUS, node)
 
 
@@ -49,7 +49,7 @@ def evaluate(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Valu
     builder = sh.builder
     text = joined(sh, node, list(arguments))
     code = _code(sh, text)
-    builder.flow.has_unseen_code |= code is None or bool(code.script.errors) or HOLE in code.text.content
+    builder.context.has_unseen_code |= code is None or bool(code.script.errors) or HOLE in code.text.content
     if code is None or code.script.errors:
         builder.effect(Act.STORE, node, text, name="eval")
         if code is not None:
@@ -192,7 +192,7 @@ def _python(sh: Tracer, command: Command) -> Outcome | None:
     printed = [effect.value for effect in builder.flow.effects[Act.PRINT][first:] if effect.value is not None]
     given = [word for word in (*command.arguments, command.stdin) if word is not None and word.op is not Op.CONSTANT]
     unknown = builder.value(Op.STATUS, node, step=command)
-    ok = builder.value(Op.AND, node, *frame.assertions, unknown, step=command) if frame.assertions else unknown
+    ok = builder.value(Op.AND, node, *frame.asserted, unknown, step=command) if frame.assertions else unknown
     return Outcome(builder.value(Op.OUTPUT, node, *printed, *given, step=command), ok)
 
 

@@ -65,9 +65,9 @@ def _special(sh: Tracer, node: nodes.Parameter) -> Value:
     if name == "PWD":
         return working_folder(sh, node)
     if name in ("0", "BASH_SOURCE"):
-        if builder.flow.fragment.host != "script" or sh.launcher is not None:
+        if builder.context.fragment.host != "script" or sh.launcher is not None:
             return sh.lookup(node, name)
-        file = builder.flow.fragment.text.file if name == "0" else sh.source.file
+        file = builder.context.fragment.text.file if name == "0" else sh.source.file
         return builder.constant(node, f"{ROOT}/{builder.flow.project.relative(file)}")
     arguments = sh.lookup(node, "@")
     if name == "#":

@@ -60,7 +60,7 @@ def _dispatch(sh: Tracer, node: nodes.Simple, words: list[Value], stderr: progra
             return builtins.BUILTINS[name](sh, node, words[1:])
     command = programs.start(sh, node, words, stderr)
     programs.run(sh, command)
-    if name == "run" and sh.builder.flow.fragment.text.file.path.endswith(".bats"):
+    if name == "run" and sh.builder.context.fragment.text.file.path.endswith(".bats"):
         # Bats leaves the command's results in these variables.
         for variable in ("output", "lines", "status", "stderr", "stderr_lines"):
             sh.assign(variable, sh.builder.value(Op.UNKNOWN, node, name=variable))

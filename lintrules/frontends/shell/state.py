@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.hosts.fragment import Shell
-from lintrules.ir.builder import Builder, Frame
+from lintrules.ir.builder import Builder
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Effect, Guard, Op, Region, Value
 from lintrules.knowledge.commands import Kind, Programs
@@ -98,7 +98,7 @@ class Tracer(ABC):
     def dialect(self) -> str | None:
         """The shell's name, if it only resembles bash."""
         if self.launcher is None:
-            return self.builder.flow.fragment.dialect
+            return self.builder.context.fragment.dialect
         program = self.launcher.program if isinstance(self.launcher, Command) else None
         return program if program in ("zsh", "ksh") else None
 
@@ -143,19 +143,7 @@ class Tracer(ABC):
         child.traps = []
         with self.builder.process(node) as frame:
             status = trace(child)
-            if frame.exits and frame.region.leaves is None:
-                self.builder.effect(Act.EXIT, node, self.builder.value(Op.CODE, node, status), name="end")
-        return self.ending(node, frame, status)
-
-    def ending(self, node: Any, frame: Frame, last: Value) -> Value:
-        """A process succeeds if nothing stopped it and its exit code is 0."""
-        builder = self.builder
-        code = builder.returned(node, frame)
-        if code is not None:
-            last = builder.value(Op.COMPARE, node, code, builder.constant(node, 0), name="==")
-            last.detail = "arithmetic"
-        checks = [assertion for assertion in frame.assertions if assertion is not last]
-        return builder.value(Op.AND, node, *checks, last) if checks else last
+        return self.builder.ended(node, frame, status)
 
     def choose(self, node: Any, name: str, arms: Sequence[tuple[Sequence[Guard], Callable[[], Value]]]) -> Value | None:
         """Trace alternatives. An option that any of them turns on counts as on, so that doubt is silence."""

@@ -57,7 +57,7 @@ def test_nor_does_an_include(tmp_path, line, name):
 )
 def test_unseen_code_is_noted(tmp_path, code, is_unseen):
     files = {"a.sh": code, "lib.sh": LIBRARY, "broken.sh": "if true; then\n"}
-    assert traced(tmp_path, files).has_unseen_code is is_unseen
+    assert traced(tmp_path, files).root.inner.has_unseen_code is is_unseen
 
 
 @pytest.mark.parametrize(
