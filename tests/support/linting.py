@@ -36,6 +36,11 @@ def lint_report(tmp_path, files, *, strict=False, select=None, prefilter=True):
     return assemble(_check_files(tmp_path, files, strict, select, prefilter))
 
 
+def lint_alone(root, name, *, strict=False, select=None):
+    """The report on one file of a project that is already written."""
+    return assemble(_check_paths(root, [name], strict, select, True))
+
+
 def fixed(tmp_path, files, *, unsafe=False, strict=False, select=None, lenient=False):
     """Each file's content as `--fix` would leave it. Unless `lenient`, fails if a fix is refused."""
     contents = dict(files)
@@ -48,8 +53,12 @@ def fixed(tmp_path, files, *, unsafe=False, strict=False, select=None, lenient=F
 
 def _check_files(root, files, strict, select, prefilter):
     write(root, files)
+    return _check_paths(root, files, strict, select, prefilter)
+
+
+def _check_paths(root, names, strict, select, prefilter):
     discovery = Discovery(Configs(Overrides([select] if isinstance(select, str) else select, (), strict)))
-    discovery.add_paths([str(root / name) for name in files])
+    discovery.add_paths([str(root / name) for name in names])
     checked = []
     for job, config, problem in discovery.targets:
         assert problem is None, problem

@@ -1,0 +1,60 @@
+"""Holds every labelled sample to the level recorded in fixtures/levels.tsv, and that record to the project's floors."""
+
+import pytest
+from support import levels
+
+from lintrules.rules.catalogue import families
+
+RECORDED = levels.read_snapshot()
+
+# Sides of core and respelled cases that are not yet at the level they must have.
+KNOWN_MISSES = [
+    "respelled/design-property-comment:bad",
+    "respelled/install-tail-then-build:bad",
+    "respelled/install-tail-then-ok:bad",
+    "respelled/pipefail-hides-the-match:bad",
+    "respelled/python-client-module:bad",
+    "respelled/tests-tee-under-a-remark:bad",
+    "respelled/window-filter-no-failures:bad",
+]
+
+
+def rows_of(*tables):
+    return [row for row in RECORDED if row.id.partition("/")[0] in tables]
+
+
+@pytest.mark.parametrize("rule", families())
+def test_levels_are_as_recorded(rule):
+    recorded = [row for row in RECORDED if row.rule == rule]
+    differences = levels.differences(recorded, levels.measure(levels.samples_of(rule)))
+    assert not differences, "\n".join(
+        [f"review, then run tools/snapshot_levels.py --rules {rule} --write", *differences]
+    )
+
+
+def test_a_changed_a_new_and_a_lost_row_are_differences():
+    same, changed, lost, new = RECORDED[:4]
+    assert len(levels.differences([same, changed, lost], [same, changed._replace(level="other"), new])) == 3
+
+
+def test_every_sample_belongs_to_a_rule():
+    named = {path.stem for path in (levels.FIXTURES / "rules").iterdir()}
+    assert named | {each.rule for each in (*RECORDED, *levels.case_sides())} <= set(families())
+
+
+def test_core_and_respelled_faults_show_by_default_and_their_twins_are_silent():
+    rows = rows_of("core", "respelled")
+    assert rows
+    assert {row.id for row in rows if row.level != ("default" if row.label == "fault" else "silent")} <= set(
+        KNOWN_MISSES
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "wanted", "percent"), [("fault", ("default", "strict"), 88), ("correct", ("silent",), 97)]
+)
+def test_the_family_tables_keep_their_floor_under_strict(label, wanted, percent):
+    rows = [row for row in rows_of("bounds", "status", "counts", "writes", "gates") if row.label == label]
+    others = [row.id for row in rows if row.level not in wanted]
+    assert rows
+    assert 100 * (len(rows) - len(others)) >= percent * len(rows), others
