@@ -11,7 +11,7 @@ from lintrules.engine.jobs import Job, Result
 from lintrules.engine.listing import in_order, rows_of
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
-from lintrules.findings import Finding, Location
+from lintrules.findings import Finding
 
 if TYPE_CHECKING:
     from lintrules.engine.baseline import Baseline
@@ -26,24 +26,22 @@ class Checked(NamedTuple):
     @property
     def new_findings(self) -> list[Finding]:
         """Those that the baseline does not hold."""
-        return [each for each in self.result.findings if not (self.baseline and self.baseline.holds(each, self.result))]
+        return self._not_held(self.result.findings)
 
     @property
     def strict_hidden(self) -> int:
         """Without those that the baseline holds, which `--strict` would not show either."""
-        baseline, result = self.baseline, self.result
-        if baseline is None:
-            return result.strict_hidden
-        blank = Finding("", Location(self.job.path, 1, 1, 1, 1), "", "", True, "")
-        return sum(
-            not any(baseline.holds(blank._replace(fingerprint=each), result) for each in (name, *aliases))
-            for name, aliases in result.held_back.items()
-        )
+        return len(self._not_held(self.result.held_back))
 
     @property
     def may_go_unchecked(self) -> bool:
         path = self.job.path
         return self.config.allow_unchecked.covers(path) or bool(self.baseline and self.baseline.allows_unchecked(path))
+
+    def _not_held(self, findings: Sequence[Finding]) -> list[Finding]:
+        pairs = self.baseline.pairs(self.job, self.result) if self.baseline and findings else ()
+        held = {pair.finding.fingerprint for pair in pairs}
+        return [each for each in findings if each.fingerprint not in held]
 
 
 def assemble(files: Sequence[Checked], allow_unchecked: bool = False) -> Report:

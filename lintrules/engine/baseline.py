@@ -5,30 +5,21 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+import lintrules
 from lintrules.engine.errors import UsageError
 from lintrules.engine.fingerprint import placed
 from lintrules.engine.jobs import Job, Result
+from lintrules.engine.matching import Entry, Pair, pairs
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import StaleEntry
 from lintrules.engine.walk import repository_above
 from lintrules.engine.writing import write_atomically
-from lintrules.findings import Finding
 from lintrules.knowledge.passwords import masked
 from lintrules.rules import catalogue
 
 VERSION = 1
-
-
-class Entry(NamedTuple):
-    """`message` is there for the reader of a diff; it plays no part in matching."""
-
-    path: str
-    rule: str
-    fingerprint: str
-    strict: bool
-    message: str
 
 
 class Baseline:
@@ -38,7 +29,7 @@ class Baseline:
         self.path = os.path.abspath(path)
         folder = os.path.dirname(self.path)
         self._base = repository_above(folder) or repository_above(os.getcwd()) or folder
-        self.entries = {entry.fingerprint: entry for entry in entries}
+        self._hold(entries)
         self.unchecked = set(unchecked)
 
     @classmethod
@@ -56,8 +47,14 @@ class Baseline:
             problem = str(error)
         raise UsageError(f"baseline {shown_path(path)}: {problem}")
 
-    def holds(self, finding: Finding, result: Result) -> bool:
-        return not self.entries.keys().isdisjoint(self._names(finding, result))
+    def pairs(self, job: Job, result: Result) -> list[Pair]:
+        """The file's findings that this holds, each with its entry."""
+        path = self._relative(job.path)
+        if path not in self._by_path:
+            return []
+        if path not in self._paired or self._paired[path][0] is not result:
+            self._paired[path] = result, pairs(self._by_path[path], path, job, result)
+        return self._paired[path][1]
 
     def allows_unchecked(self, path: str) -> bool:
         return self._relative(path) in self.unchecked
@@ -74,17 +71,13 @@ class Baseline:
     def stale(self, checked: Iterable[tuple[Job, Result]], looked_for: Callable[[str], bool]) -> list[StaleEntry]:
         """The entries that this run shows to be spent. `looked_for(path)` says if a file would have been found."""
         by_path = {self._relative(job.path): (job, result) for job, result in checked}
-        live = {
-            name for _, result in by_path.values() for each in result.findings for name in self._names(each, result)
-        }
+        live = {pair.entry for file in by_path.values() for pair in self.pairs(*file)}
 
         def is_spent(path: str, entry: Entry | None) -> bool:
             if path not in by_path:
                 return looked_for(self._absolute(path)) and not os.path.lexists(self._absolute(path))
             job, result = by_path[path]
-            return not result.unchecked and (
-                entry is None or (_was_sought(entry, job) and entry.fingerprint not in live)
-            )
+            return not result.unchecked and (entry is None or (_was_sought(entry, job) and entry not in live))
 
         return [
             StaleEntry(self.path, self._absolute(entry.path), entry.rule, entry.message)
@@ -106,14 +99,18 @@ class Baseline:
             job, result = by_path[path]
             return entry is not None and (bool(result.unchecked) or not _was_sought(entry, job))
 
-        self.entries = {name: entry for name, entry in self.entries.items() if is_kept(entry.path, entry)}
+        paired = {path: self.pairs(*file) for path, file in by_path.items()}
+        renewed = {pair.entry for each in paired.values() for pair in each}
+        entries = [entry for entry in self.entries.values() if entry not in renewed and is_kept(entry.path, entry)]
         self.unchecked = {path for path in self.unchecked if is_kept(path, None)}
         for path, (_, result) in by_path.items():
-            for finding in result.findings:
+            # A known finding that is now held back for --strict stays known.
+            for finding in (*result.findings, *(pair.finding for pair in paired[path])):
                 name = placed(finding.fingerprint, path)
-                self.entries[name] = Entry(path, finding.rule, name, finding.strict, finding.message)
+                entries.append(Entry(path, finding.rule, name, finding.strict, finding.message, lintrules.__version__))
             if result.unchecked:
                 self.unchecked.add(path)
+        self._hold(entries)
 
     def write(self) -> None:
         findings = [entry._asdict() for entry in sorted(self.entries.values())]
@@ -123,9 +120,12 @@ class Baseline:
         except OSError as error:
             raise UsageError(f"baseline {shown_path(self.path)}: cannot be written: {error.strerror}") from error
 
-    def _names(self, finding: Finding, result: Result) -> list[str]:
-        path = self._relative(finding.location.path)
-        return [placed(each, path) for each in (finding.fingerprint, *result.aliases.get(finding.fingerprint, ()))]
+    def _hold(self, entries: Iterable[Entry]) -> None:
+        self.entries = {entry.fingerprint: entry for entry in entries}
+        self._by_path: dict[str, dict[str, Entry]] = {}
+        for name, entry in self.entries.items():
+            self._by_path.setdefault(entry.path, {})[name] = entry
+        self._paired: dict[str, tuple[Result, list[Pair]]] = {}
 
     def _relative(self, path: str) -> str:
         return shown_path(path, self._base)
@@ -150,9 +150,10 @@ def _parse(document: Any) -> tuple[list[Entry], list[str]]:
         raise ValueError("`findings` must be a list")
     if not isinstance(unchecked, list) or not all(isinstance(path, str) for path in unchecked):
         raise ValueError("`unchecked` must be a list of paths")
-    for number, row in enumerate(findings, 1):
+    rows = [Entry._field_defaults | row if isinstance(row, dict) else {} for row in findings]
+    for number, row in enumerate(rows, 1):
         for field in Entry._fields:
-            if not isinstance(row, dict) or not isinstance(row.get(field), bool if field == "strict" else str):
+            if not isinstance(row.get(field), bool if field == "strict" else str):
                 raise ValueError(f"entry {number} has no valid `{field}`")
-    entries = (Entry(*(row[field] for field in Entry._fields)) for row in findings)
+    entries = (Entry(*(row[field] for field in Entry._fields)) for row in rows)
     return [entry._replace(message=masked(entry.message)) for entry in entries], unchecked

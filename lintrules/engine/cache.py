@@ -164,6 +164,7 @@ def _result(entry: Any, answers: list[Answer]) -> Result:
     raw: Any = Result(*entry)
     return Result(*entry)._replace(
         findings=tuple(map(_finding, raw.findings)),
+        held_back=tuple(map(_finding, raw.held_back)),
         unchecked=tuple(Unchecked(*each) for each in raw.unchecked),
         not_read=tuple(NotRead(*each) for each in raw.not_read),
         aliases={fingerprint: tuple(others) for fingerprint, others in raw.aliases.items()},

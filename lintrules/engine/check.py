@@ -136,9 +136,12 @@ def _with_held_back(result: Result, job: Job, file: SourceFile, traced: Sequence
     ]
     strict = _decide(job._replace(settings=job.settings._replace(strict=True)), file, quick)
     shown = {finding.fingerprint for finding in result.findings}
-    aliases = {each.fingerprint: list(strict.aliases.get(each.fingerprint, ())) for each in strict.findings}
-    held_back = {name: others for name, others in aliases.items() if shown.isdisjoint([name, *others])}
-    return result._replace(strict_hidden=len(held_back), held_back=held_back)
+    held_back = tuple(
+        each
+        for each in strict.findings
+        if shown.isdisjoint([each.fingerprint, *strict.aliases.get(each.fingerprint, ())])
+    )
+    return result._replace(held_back=held_back, aliases={**strict.aliases, **result.aliases})
 
 
 def _out_of_scope(job: Job, extraction: Extraction) -> int:

@@ -14,15 +14,28 @@ class Fingerprints:
     """Hands out one file's fingerprints. Copies of the same code are numbered in the order they are asked for."""
 
     def __init__(self) -> None:
-        self._copies: Counter[str] = Counter()
+        self._copies: Counter[tuple[str, str]] = Counter()
 
     def take(self, rule: str, span: Span) -> str:
-        content = span.file.content
-        before = content[max(0, span.start - CONTEXT_CHARACTERS) : span.start].rpartition("\n")[2]
-        after = content[span.end : span.end + CONTEXT_CHARACTERS].partition("\n")[0]
-        code = "\0".join("".join(part.split()) for part in (rule, before, span.source, after))
-        self._copies[code] += 1
-        return digest(f"{code}\0{self._copies[code]}")
+        code = code_of(span)
+        self._copies[rule, code] += 1
+        return numbered(rule, code, self._copies[rule, code])
+
+
+def code_of(span: Span) -> str:
+    """The span with the rest of its first and last lines. Stored baselines depend on this, so it may not change."""
+    content = span.file.content
+    before = content[max(0, span.start - CONTEXT_CHARACTERS) : span.start].rpartition("\n")[2]
+    after = content[span.end : span.end + CONTEXT_CHARACTERS].partition("\n")[0]
+    return squeezed(f"{before}\0{span.source}\0{after}")
+
+
+def squeezed(code: str) -> str:
+    return "".join(code.split())
+
+
+def numbered(rule: str, code: str, copy: int) -> str:
+    return digest(f"{rule}\0{code}\0{copy}")
 
 
 def placed(fingerprint: str, relative_path: str) -> str:

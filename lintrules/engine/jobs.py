@@ -42,10 +42,8 @@ class Result(NamedTuple):
     unchecked: tuple[Unchecked, ...] = ()
     ignored: int = 0
     not_read: tuple[NotRead, ...] = ()
-    strict_hidden: int = 0
-    """How many more findings `--strict` would show."""
-    held_back: Mapping[str, list[str]] = {}
-    """The fingerprints of those, each with its aliases, so that the ones in a baseline can be left out."""
+    held_back: tuple[Finding, ...] = ()
+    """The findings that `--strict` would add."""
     out_of_scope: int = 0
     """How many of `not_read` are steps in other languages."""
     provenance: str = ""

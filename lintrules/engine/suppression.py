@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from lintrules.rules.catalogue import are_related
 from lintrules.rules.ignores.bad_ignore import Suppression
 from lintrules.text import SourceFile, Span
 
@@ -57,13 +58,38 @@ class Suppressions:
     def silence(self, span: Span, rules: Iterable[str]) -> bool:
         """Whether a comment covers `span` for one of these rules. Every such comment is marked as used."""
         silenced = False
-        for line in _lines(span) if self._by_line else ():
-            for scope, suppression in self._by_line.get(line, ()):
-                named = set(suppression.rules).intersection(rules)
-                if named and suppression.has_reason and scope.start <= span.end and span.start <= scope.end:
-                    suppression.used |= named
-                    silenced = True
+        for suppression in self._covering(span):
+            named = set(suppression.rules).intersection(rules)
+            suppression.used |= named
+            silenced = silenced or bool(named)
         return silenced
+
+    def inherit(self, faults: Sequence[Sequence[tuple[str, Span]]], ran: Collection[str]) -> list[bool]:
+        """Which of the faults that `silence` left are covered by a name that it did not use.
+
+        A fault is given as its rules, each with a span of its statement. The comment may have been written when a
+        related rule reported it, or reported another part of it. Only a rule that ran is known to have nothing to say.
+        """
+        unused = {each: set(each.rules).intersection(ran) - each.used for each in self}
+        answers = []
+        for fault in faults:
+            heirs = [
+                (suppression, name)
+                for rule, span in fault
+                for suppression in self._covering(span)
+                for name in unused[suppression]
+                if are_related(name, rule)
+            ]
+            for suppression, name in heirs:
+                suppression.used.add(name)
+            answers.append(bool(heirs))
+        return answers
+
+    def _covering(self, span: Span) -> Iterator[Suppression]:
+        for line in _lines(span) if self._by_line and span.file.path == self._file.path else ():
+            for scope, suppression in self._by_line.get(line, ()):
+                if suppression.has_reason and scope.start <= span.end and span.start <= scope.end:
+                    yield suppression
 
     def _lines_covered(self, comment: Span) -> Span:
         """The comment's own line if code stands before it, else the next line that is not blank or a comment."""

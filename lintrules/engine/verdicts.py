@@ -21,12 +21,9 @@ def decide(
     def shown(claim: Claim) -> bool:
         return settings.strict or not claim.fault.strict
 
-    standing, ignored = [], 0
-    for claims_of_fault in group(claims, settings.strict):
-        if _silenced(claims_of_fault, suppressions):
-            ignored += shown(claims_of_fault[0])
-        else:
-            standing.append(claims_of_fault)
+    faults = group(claims, settings.strict)
+    standing = _not_silenced(faults, suppressions, settings)
+    ignored = sum(shown(each[0]) for each in faults) - sum(shown(each[0]) for each in standing)
     if BAD_IGNORE in settings.rules:
         standing += [[claim] for claim in _bad_ignores(suppressions, unchecked, settings)]
 
@@ -41,6 +38,13 @@ def decide(
         ignored=ignored,
         aliases={names[first.key]: tuple(names[each.key] for each in others) for first, *others in speaking if others},
     )
+
+
+def _not_silenced(faults: list[list[Claim]], suppressions: Suppressions, settings: Settings) -> list[list[Claim]]:
+    left = [claims for claims in faults if not _silenced(claims, suppressions)]
+    places = [[(each.rule, span) for each in claims for span in (each.fault.at.span, each.subject)] for claims in left]
+    inherited = suppressions.inherit(places, settings.rules)
+    return [claims for claims, is_covered in zip(left, inherited, strict=True) if not is_covered]
 
 
 def _silenced(claims: list[Claim], suppressions: Suppressions) -> bool:

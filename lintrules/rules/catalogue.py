@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 
-from lintrules.rules.rule import Rule
+from lintrules.rules.rule import PRECEDENCE, Rule
 
 BAD_IGNORE = "bad-ignore"
 """The one rule with no `match`: it judges suppressions, once the other rules have run."""
@@ -29,6 +29,11 @@ def families() -> Mapping[str, str]:
 def expand(name: str) -> list[str]:
     """The rules that a rule's or a family's name stands for; none if the name is unknown."""
     return [rule for rule, family in families().items() if name in (rule, family)]
+
+
+def are_related(rule: str, other: str) -> bool:
+    """Whether a fault may pass from one to the other between releases: within a family, or by precedence."""
+    return families()[rule] == families()[other] or (rule in PRECEDENCE and other in PRECEDENCE)
 
 
 @cache

@@ -106,3 +106,36 @@ def test_markdown_comments_count_outside_code_only(tmp_path):
 def test_a_docstring_that_mentions_an_ignore_is_not_one(workspace):
     workspace.write({"a.py": '"""Write `# honestlint: ignore[rule] reason` above the line."""\n'})
     assert workspace.found() == []
+
+
+@pytest.mark.parametrize("rule", ["discarded-status", "error-as-zero"])
+def test_an_ignore_passes_to_a_related_rule_that_reports_its_statement(tmp_path, rule):
+    script = f"{HEAD}# honestlint: ignore[{rule}] only warms the cache\nnpm ci | tail\nnpm test | tail\n"
+    report = lint_report(tmp_path, {"a.sh": script}, strict=True)
+    assert (summary(report.findings), report.ignored) == ([(5, "piped-status")], 1)
+
+
+def test_an_ignore_does_not_pass_to_an_unrelated_rule_or_from_one_that_did_not_run(tmp_path):
+    script = HEAD + "# honestlint: ignore[{}] only warms the cache\nnpm ci | tail\n"
+    assert summary(lint(tmp_path, {"a.sh": script.format("reassured-write")})) == [
+        (3, "bad-ignore"),
+        (4, "piped-status"),
+    ]
+    narrow = lint(tmp_path, {"a.sh": script.format("discarded-status")}, select="piped-status")
+    assert summary(narrow) == [(4, "piped-status")]
+
+
+def test_an_ignore_that_has_its_own_finding_covers_no_other_rule(tmp_path):
+    script = HEAD + "npm ci | tail; export V=$(curl -f https://example.com/v)  # {}\ndocker push app:$V\n"
+    rules = [each.rule for each in lint(tmp_path, {"a.sh": script.format("note")}, strict=True)]
+    assert rules == ["piped-status", "masked-substitution"]
+    assert summary(lint(tmp_path, {"a.sh": script.format(IGNORE)}, strict=True)) == [(3, "masked-substitution")]
+
+
+@pytest.mark.parametrize("rule", ["piped-status", "discarded-status"])
+def test_a_finding_that_is_held_back_for_strict_keeps_its_ignore_in_use(tmp_path, rule):
+    files = {".gitattributes": "a.sh linguist-generated\n", "a.sh": f"{HEAD}npm ci | tail\n"}
+    assert lint_report(tmp_path, files).strict_hidden == 1
+    files["a.sh"] = f"{HEAD}npm ci | tail  # honestlint: ignore[{rule}] only warms the cache\n"
+    report = lint_report(tmp_path, files)
+    assert (report.findings, report.strict_hidden) == ([], 0)

@@ -41,6 +41,12 @@ def lint_alone(root, name, *, strict=False, select=None):
     return assemble(_check_paths(root, [name], strict, select, True))
 
 
+def checked_alone(root, name, *, strict=False):
+    """The check of one file of a project that is already written, before a baseline is applied."""
+    (file,) = _check_paths(root, [name], strict, None, True)
+    return file
+
+
 def fixed(tmp_path, files, *, unsafe=False, strict=False, select=None, lenient=False):
     """Each file's content as `--fix` would leave it. Unless `lenient`, fails if a fix is refused."""
     contents = dict(files)
