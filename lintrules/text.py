@@ -19,7 +19,7 @@ _LETTERS_AS_BYTES = dict(zip(_LETTERS, _BYTES, strict=True))
 
 
 def bytes_as_letters(content: str) -> str:
-    """For libcst and libyaml, which take no surrogate. A letter fits in a name too, and leaves each offset alone."""
+    """For the Python and YAML parsers, which take no surrogate. A letter fits in a name too, and moves no offset."""
     return content if content.isascii() else content.translate(_BYTES_AS_LETTERS)
 
 

@@ -154,7 +154,7 @@ class Handler:
 
 def is_implied(handler: Region) -> bool:
     """It stands for a `finally` that ends in an exit or a return, and so swallows every exception."""
-    return handler.branch is not None and handler.node is getattr(handler.branch.node, "finalbody", None)
+    return handler.branch is not None and handler.language == "python" and handler.span.source.startswith("finally")
 
 
 def _own_steps(region: Region) -> Iterator[Step]:

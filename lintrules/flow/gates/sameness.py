@@ -77,10 +77,8 @@ def is_written_twice(comparison: Value) -> bool:
     """As in `x == x`."""
     if comparison.language == "python":
         node = comparison.node
-        if hasattr(node, "comparisons"):
-            return bool(node.left.deep_equals(node.comparisons[0].comparator))
-        sides = [argument.value for argument in getattr(node, "args", ())]
-        return len(sides) > 1 and bool(sides[0].deep_equals(sides[1]))
+        sides = [node.left, *node.comparators] if hasattr(node, "comparators") else getattr(node, "args", [])
+        return len(sides) > 1 and len({comparison.source.span(one).source for one in sides[:2]}) == 1
     written = comparison.span.source.strip("[] ")
     if isinstance(comparison.step, Command) and comparison.language == "shell":
         return len(words := written.split()) > 2 and words[-1] == words[-2]
@@ -89,9 +87,6 @@ def is_written_twice(comparison: Value) -> bool:
 
 
 def _reads_alike(left: Value, right: Value) -> bool:
-    """Python's positions are slow to work out, so its nodes are compared."""
-    if left.language == right.language == "python":
-        return bool(left.node.deep_equals(right.node))
     return left.span.source == right.span.source
 
 

@@ -10,6 +10,6 @@ def read(builder: Builder, text: Text, *, folder: str | None, stdin: Value | Non
     # What is piped in may be a rule's concern, although its sign is not in this text.
     takes_input = stdin is not None and "stdin" in text.content
     if takes_input or builder.python_signs is None or builder.python_signs.search(text.content):
-        from lintrules.frontends.python.module import trace_module  # Importing libcst takes 0.3 s.
+        from lintrules.frontends.python.module import trace_module
 
         trace_module(builder, text, folder, stdin)

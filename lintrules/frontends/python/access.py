@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import Any
-
-import libcst as cst
 
 from lintrules.frontends.python.objects import Class, Function, Instance, Partial
 from lintrules.frontends.python.paths import may_be_path, own_file, parent_of
@@ -15,7 +14,6 @@ from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import known_text
 from lintrules.syntax.python.strings import STAND_IN
 
-_KEYWORDS = {"True": True, "False": False, "None": None}
 _PROPERTIES = {"property", "cached_property"}
 _MAX_SPREAD_DEPTH = 3
 _MAX_SPREAD_WIDTH = 12
@@ -135,29 +133,36 @@ def item_of(tracer: Tracer, node: Any, subject: Value, key: Value) -> Value:
     return tracer.make(Op.FIELD, node, subject, key)
 
 
-def _name(tracer: Tracer, node: cst.Name) -> Value:
-    name = node.value
+def unstarred(node: ast.expr) -> ast.expr:
+    return node.value if type(node) is ast.Starred else node
+
+
+def first_index(tracer: Tracer, node: ast.Subscript) -> ast.expr:
+    """`row` in `table[row]` and in `table[row, column]`."""
+    index = node.slice
+    return unstarred(index.elts[0]) if type(index) is ast.Tuple and not tracer.tree.is_bracketed(index) else index
+
+
+def _name(tracer: Tracer, node: ast.Name) -> Value:
+    name = node.id
     found = tracer.lookup(name)
     if found is not None:
         return tracer.stdin if found.name == "sys.stdin" and tracer.stdin is not None else found
-    if name in _KEYWORDS:
-        return tracer.builder.constant(node, _KEYWORDS[name])
     if name == "__file__":
         return own_file(tracer, node)
     return tracer.unknown(node) if STAND_IN in name else tracer.unknown(node, name=name, detail="import")
 
 
-def _attribute(tracer: Tracer, node: cst.Attribute) -> Value:
-    return attribute_of(tracer, node, tracer.evaluate(node.value), node.attr.value)
+def _attribute(tracer: Tracer, node: ast.Attribute) -> Value:
+    return attribute_of(tracer, node, tracer.evaluate(node.value), node.attr)
 
 
-def _subscript(tracer: Tracer, node: cst.Subscript) -> Value:
+def _subscript(tracer: Tracer, node: ast.Subscript) -> Value:
     subject = tracer.evaluate(node.value)
-    index = node.slice[0].slice
-    if isinstance(index, cst.Slice):
+    index = first_index(tracer, node)
+    if isinstance(index, ast.Slice):
         return _slice(tracer, node, subject, index)
-    assert isinstance(index, cst.Index)
-    key = tracer.evaluate(index.value)
+    key = tracer.evaluate(index)
     if is_import(subject) and subject.name == "os.environ":
         return environment(tracer, node, key)
     if subject.op is Op.FIELD and subject.name == "parents" and type(key.constant) is int:
@@ -167,7 +172,7 @@ def _subscript(tracer: Tracer, node: cst.Subscript) -> Value:
     return item_of(tracer, node, subject, key)
 
 
-def _slice(tracer: Tracer, node: cst.Subscript, subject: Value, bounds: cst.Slice) -> Value:
+def _slice(tracer: Tracer, node: ast.Subscript, subject: Value, bounds: ast.Slice) -> Value:
     lower, upper = (None if end is None else tracer.evaluate(end) for end in (bounds.lower, bounds.upper))
     if lower is not None and (lower.constant == 0 or is_none(lower)):
         lower = None
@@ -191,4 +196,4 @@ def _negated(tracer: Tracer, value: Value) -> Value | None:
     return value.inputs[1] if value.op is Op.ARITHMETIC and value.detail == "negation" else None
 
 
-EXPRESSIONS: Expressions = {cst.Name: _name, cst.Attribute: _attribute, cst.Subscript: _subscript}
+EXPRESSIONS: Expressions = {ast.Name: _name, ast.Attribute: _attribute, ast.Subscript: _subscript}

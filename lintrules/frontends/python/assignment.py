@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-import libcst as cst
-
-from lintrules.frontends.python.access import element
+from lintrules.frontends.python.access import element, first_index, unstarred
 from lintrules.frontends.python.objects import Instance
 from lintrules.frontends.python.operators import ARITHMETIC, combine
 from lintrules.frontends.python.shapes import MAX_ELEMENTS, is_import, is_made_here, is_none, typical, unwrapped
 from lintrules.frontends.python.tracer import Expressions, Statements, Tracer
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.values import known_text
-from lintrules.syntax.python.tree import statements_within
+from lintrules.syntax.python.strings import restored
 
 Entry = tuple[str | None, Value]
 
 
-def assign(tracer: Tracer, target: cst.CSTNode, value: Value) -> None:
-    if type(target) is cst.Name:
-        tracer.bind(target.value, value)
-    elif isinstance(target, cst.Tuple | cst.List):
+def assign(tracer: Tracer, target: ast.AST, value: Value) -> None:
+    if type(target) is ast.Name:
+        tracer.bind(target.id, value)
+    elif isinstance(target, ast.Tuple | ast.List):
         _unpack(tracer, target, value)
-    elif isinstance(target, cst.Attribute):
+    elif isinstance(target, ast.Attribute):
         _set_attribute(tracer, target, value)
-    elif isinstance(target, cst.Subscript):
-        index = target.slice[0].slice
-        key = tracer.evaluate(index.value) if isinstance(index, cst.Index) else tracer.unknown(target)
+    elif isinstance(target, ast.Subscript):
+        index = first_index(tracer, target)
+        key = tracer.unknown(target) if isinstance(index, ast.Slice) else tracer.evaluate(index)
         holder = tracer.evaluate(target.value)
         change(tracer, target, target.value, holder, with_entry(tracer, target, holder, key, value))
         store(tracer, target, holder, value, known_text(key) or "")
@@ -56,7 +55,7 @@ def store(tracer: Tracer, node: Any, holder: Value, value: Value, name: str) -> 
         tracer.builder.effect(Act.STORE, node, value, target=holder, name=name)
 
 
-def change(tracer: Tracer, node: Any, place: cst.CSTNode, before: Value, after: Value) -> None:
+def change(tracer: Tracer, node: Any, place: ast.AST, before: Value, after: Value) -> None:
     """The object at `place` has changed in place; so, then, has whatever variable holds it, however deep."""
     key = tracer.key_of(place)
     if key is not None:
@@ -67,12 +66,13 @@ def change(tracer: Tracer, node: Any, place: cst.CSTNode, before: Value, after: 
     key = tracer.key_of(root)
     holder = None if key is None else tracer.builder.get(key)
     if holder is not None and is_made_here(holder):
-        tracer.replace(key, with_entries(tracer, node, holder, [(_direct_key(place, root), after)]))
+        tracer.replace(key, with_entries(tracer, node, holder, [(_direct_key(tracer, place, root), after)]))
 
 
-def assigned_in(tracer: Tracer, loop: cst.For | cst.While) -> list[Hashable]:
+def assigned_in(tracer: Tracer, loop: ast.stmt) -> list[Hashable]:
     """The variables, among those that exist, that the loop's body assigns or calls a method on."""
-    keys = (tracer.key_of(_root(place)) for statement in statements_within(loop) for place in _places(statement))
+    statements = tracer.tree.statements_within(loop)
+    keys = (tracer.key_of(_root(place)) for statement in statements for place in _places(statement))
     return [key for key in dict.fromkeys(keys) if key is not None and _can_change(tracer, key)]
 
 
@@ -81,42 +81,42 @@ def _can_change(tracer: Tracer, key: Hashable) -> bool:
     return value is not None and not is_import(value) and value not in tracer.things
 
 
-def _places(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    if type(statement) is cst.Assign:
+def _places(statement: ast.AST) -> Iterator[ast.AST]:
+    if type(statement) is ast.Assign:
         for target in statement.targets:
-            if isinstance(target.target, cst.Tuple | cst.List):
-                yield from (part.value for part in target.target.elements)
+            if isinstance(target, ast.Tuple | ast.List):
+                yield from map(unstarred, target.elts)
             else:
-                yield target.target
-    elif type(statement) is cst.AugAssign or type(statement) is cst.AnnAssign:
+                yield target
+    elif type(statement) is ast.AugAssign or type(statement) is ast.AnnAssign:
         yield statement.target
-    elif type(statement) is cst.Expr and type(statement.value) is cst.Call:
+    elif type(statement) is ast.Expr and type(statement.value) is ast.Call:
         callee = statement.value.func
-        if type(callee) is cst.Attribute and callee.attr.value in ("append", "extend", "add", "update", "insert"):
+        if type(callee) is ast.Attribute and callee.attr in ("append", "extend", "add", "update", "insert"):
             yield callee.value
 
 
-def _root(place: cst.CSTNode) -> cst.CSTNode:
+def _root(place: ast.AST) -> ast.AST:
     """`report` in `report["a"].setdefault(k, [])`."""
     while True:
-        if type(place) is cst.Subscript or (type(place) is cst.Attribute and type(place.value) is not cst.Name):
+        if type(place) is ast.Subscript or (type(place) is ast.Attribute and type(place.value) is not ast.Name):
             place = place.value
-        elif type(place) is cst.Call and type(place.func) is cst.Attribute:
+        elif type(place) is ast.Call and type(place.func) is ast.Attribute:
             place = place.func.value
         else:
             return place
 
 
-def _direct_key(place: cst.CSTNode, root: cst.CSTNode) -> str | None:
-    if isinstance(place, cst.Subscript) and place.value is root:
-        index = place.slice[0].slice
-        if isinstance(index, cst.Index) and isinstance(index.value, cst.SimpleString):
-            return index.value.raw_value
+def _direct_key(tracer: Tracer, place: ast.AST, root: ast.AST) -> str | None:
+    if isinstance(place, ast.Subscript) and place.value is root:
+        index = first_index(tracer, place)
+        if isinstance(index, ast.Constant) and isinstance(index.value, str):
+            return restored(index.value)
     return None
 
 
-def _set_attribute(tracer: Tracer, target: cst.Attribute, value: Value) -> None:
-    holder, name = tracer.evaluate(target.value), target.attr.value
+def _set_attribute(tracer: Tracer, target: ast.Attribute, value: Value) -> None:
+    holder, name = tracer.evaluate(target.value), target.attr
     thing = tracer.thing(holder)
     tracer.replace(tracer.attribute_key(holder, name), value)
     if isinstance(thing, Instance) and (name not in thing.kind.stored or is_none(thing.kind.stored[name])):
@@ -129,48 +129,48 @@ def _set_attribute(tracer: Tracer, target: cst.Attribute, value: Value) -> None:
         tracer.replace(key, updated)
 
 
-def _unpack(tracer: Tracer, target: cst.Tuple | cst.List, value: Value) -> None:
-    parts = target.elements
-    star = next((at for at, part in enumerate(parts) if isinstance(part, cst.StarredElement)), len(parts))
+def _unpack(tracer: Tracer, target: ast.Tuple | ast.List, value: Value) -> None:
+    parts = target.elts
+    star = next((at for at, part in enumerate(parts) if isinstance(part, ast.Starred)), len(parts))
     if value.op is Op.MAP and value.name in ("split", "lines"):
         tracer.require(target, value.inputs[0])
     is_pair = value.op is Op.ITEM and typical(value.inputs[0]).detail in ("enumerate", "items") and len(parts) == 2
-    for at, part in enumerate(parts):
+    for at, part in enumerate(map(unstarred, parts)):
         piece: Value
         if is_pair:
-            piece = value if at else tracer.unknown(part.value, value, name="key")
+            piece = value if at else tracer.unknown(part, value, name="key")
         elif at == star:
-            skipped = tracer.builder.constant(part.value, star or star + 1 - len(parts))
-            piece = tracer.make(Op.MAP, part.value, value, skipped, name="text", detail="slice")
+            skipped = tracer.builder.constant(part, star or star + 1 - len(parts))
+            piece = tracer.make(Op.MAP, part, value, skipped, name="text", detail="slice")
         else:
-            piece = element(tracer, part.value, value, at if at < star else at - len(parts))
-        assign(tracer, part.value, piece)
+            piece = element(tracer, part, value, at if at < star else at - len(parts))
+        assign(tracer, part, piece)
 
 
-def _assignment(tracer: Tracer, node: cst.Assign) -> None:
+def _assignment(tracer: Tracer, node: ast.Assign) -> None:
     value = tracer.evaluate(node.value)
     for target in node.targets:
-        assign(tracer, target.target, value)
+        assign(tracer, target, value)
 
 
-def _annotated(tracer: Tracer, node: cst.AnnAssign) -> None:
+def _annotated(tracer: Tracer, node: ast.AnnAssign) -> None:
     if node.value is not None:
         assign(tracer, node.target, tracer.evaluate(node.value))
 
 
-def _augmented(tracer: Tracer, node: cst.AugAssign) -> None:
+def _augmented(tracer: Tracer, node: ast.AugAssign) -> None:
     target = node.target
     before = _before_change(tracer, target)
-    operator = ARITHMETIC[type(node.operator).__name__.removesuffix("Assign")]
+    operator = ARITHMETIC[type(node.op)]
     after = combine(tracer, node, operator, before, tracer.evaluate(node.value))
     key = tracer.key_of(target)
-    if type(target) is cst.Name and key is not None and is_made_here(before):
+    if type(target) is ast.Name and key is not None and is_made_here(before):
         tracer.replace(key, after)
     else:
         assign(tracer, target, after)
 
 
-def _before_change(tracer: Tracer, target: cst.BaseExpression) -> Value:
+def _before_change(tracer: Tracer, target: ast.expr) -> Value:
     # `tally[k] += 1` on a defaultdict does not raise.
     tracer.doubt += 1
     before = tracer.evaluate(target)
@@ -178,23 +178,23 @@ def _before_change(tracer: Tracer, target: cst.BaseExpression) -> Value:
     return before
 
 
-def _delete(tracer: Tracer, node: cst.Del) -> None:
-    target = node.target
-    if isinstance(target, cst.Subscript) and isinstance(index := target.slice[0].slice, cst.Index):
-        holder, key = tracer.evaluate(target.value), tracer.evaluate(index.value)
+def _delete(tracer: Tracer, node: ast.Delete) -> None:
+    target = node.targets[0] if len(node.targets) == 1 else None
+    if isinstance(target, ast.Subscript) and not isinstance(index := first_index(tracer, target), ast.Slice):
+        holder, key = tracer.evaluate(target.value), tracer.evaluate(index)
         tracer.builder.effect(Act.STORE, node, key, target=holder, name="del")
 
 
-def _walrus(tracer: Tracer, node: cst.NamedExpr) -> Value:
+def _walrus(tracer: Tracer, node: ast.NamedExpr) -> Value:
     value = tracer.evaluate(node.value)
     assign(tracer, node.target, value)
     return value
 
 
-EXPRESSIONS: Expressions = {cst.NamedExpr: _walrus}
+EXPRESSIONS: Expressions = {ast.NamedExpr: _walrus}
 STATEMENTS: Statements = {
-    cst.Assign: _assignment,
-    cst.AnnAssign: _annotated,
-    cst.AugAssign: _augmented,
-    cst.Del: _delete,
+    ast.Assign: _assignment,
+    ast.AnnAssign: _annotated,
+    ast.AugAssign: _augmented,
+    ast.Delete: _delete,
 }

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
-
-import libcst as cst
 
 from lintrules.frontends.python.access import bound, own_attribute
 from lintrules.frontends.python.containers import entries_of, spread
@@ -41,11 +40,11 @@ def invoke(
     return _finish(tracer, call, _lowered(tracer, call, library().functions.get(name)))
 
 
-def _call(tracer: Tracer, node: cst.Call) -> Value:
+def _call(tracer: Tracer, node: ast.Call) -> Value:
     function = node.func
-    if type(function) is not cst.Attribute:
+    if type(function) is not ast.Attribute:
         return invoke(tracer, node, tracer.evaluate(function), *_arguments(tracer, node))
-    method = function.attr.value
+    method = function.attr
     inherited = _through_super(tracer, function)
     if inherited is not None:
         return invoke(tracer, node, inherited, *_arguments(tracer, node))
@@ -68,28 +67,29 @@ def _is_imported_object(value: Value) -> bool:
     return "." in value.name and (last.isupper() or last in ("log", "logger", "console", "stdin", "buffer"))
 
 
-def _through_super(tracer: Tracer, node: cst.Attribute) -> Value | None:
+def _through_super(tracer: Tracer, node: ast.Attribute) -> Value | None:
     function = tracer.namespace.function
-    if type(node.value) is not cst.Call or function is None or function.owner is None:
+    if type(node.value) is not ast.Call or function is None or function.owner is None:
         return None
-    member = function.owner.member(node.attr.value, inherited=True)
+    member = function.owner.member(node.attr, inherited=True)
     if member is None or tracer.dotted(node.value.func) != "super" or not positional(function):
         return None
-    this = tracer.lookup(positional(function)[0].name.value)
+    this = tracer.lookup(positional(function)[0].arg)
     return this and bound(tracer, node, this, member)
 
 
-def _arguments(tracer: Tracer, node: cst.Call) -> tuple[list[Value], dict[str, Value]]:
+def _arguments(tracer: Tracer, node: ast.Call) -> tuple[list[Value], dict[str, Value]]:
     arguments: list[Value] = []
     keywords: dict[str, Value] = {}
     for argument in node.args:
-        value = tracer.evaluate(argument.value)
-        if argument.keyword is not None:
-            keywords[argument.keyword.value] = value
-        elif not argument.star:
-            arguments.append(value)
-        elif argument.star == "*":
-            arguments += spread(tracer, argument.value, value)
+        if type(argument) is ast.Starred:
+            arguments += spread(tracer, argument.value, tracer.evaluate(argument.value))
+        else:
+            arguments.append(tracer.evaluate(argument))
+    for keyword in node.keywords:
+        value = tracer.evaluate(keyword.value)
+        if keyword.arg is not None:
+            keywords[keyword.arg] = value
         else:
             keywords.update(("**" if key is None else key, entry) for key, entry in entries_of(value))
     return arguments, keywords
@@ -145,4 +145,4 @@ def _finish(tracer: Tracer, call: Call, result: Value | None) -> Value:
     return result
 
 
-EXPRESSIONS: Expressions = {cst.Call: _call}
+EXPRESSIONS: Expressions = {ast.Call: _call}

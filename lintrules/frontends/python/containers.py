@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import Any
-
-import libcst as cst
 
 from lintrules.frontends.python.assignment import Entry, assign
 from lintrules.frontends.python.objects import Namespace
@@ -13,6 +12,8 @@ from lintrules.frontends.python.operators import condition, doubtfully
 from lintrules.frontends.python.shapes import elements, unwrapped
 from lintrules.frontends.python.tracer import Expressions, Tracer
 from lintrules.ir.graph import Op, Value
+
+Clauses = list[ast.comprehension]
 
 
 def spread(tracer: Tracer, node: Any, value: Value) -> list[Value]:
@@ -34,71 +35,77 @@ def each(tracer: Tracer, node: Any, element: Value, item: Value) -> Value:
     return tracer.make(Op.LIST, node, element, item, name="each")
 
 
-def _display(tracer: Tracer, node: cst.List | cst.Tuple | cst.Set) -> Value:
+def _display(tracer: Tracer, node: ast.List | ast.Tuple | ast.Set) -> Value:
     found: list[Value] = []
-    for part in node.elements:
-        value = tracer.evaluate(part.value)
-        found += spread(tracer, part.value, value) if type(part) is cst.StarredElement else [value]
-    return tracer.builder.value(Op.LIST, node, *found, name="tuple" if type(node) is cst.Tuple else "")
+    for part in node.elts:
+        if type(part) is ast.Starred:
+            found += spread(tracer, part.value, tracer.evaluate(part.value))
+        else:
+            found.append(tracer.evaluate(part))
+    return tracer.builder.value(Op.LIST, node, *found, name="tuple" if type(node) is ast.Tuple else "")
 
 
-def _dictionary(tracer: Tracer, node: cst.Dict) -> Value:
+def _dictionary(tracer: Tracer, node: ast.Dict) -> Value:
     entries: list[Entry] = []
-    for part in node.elements:
-        if isinstance(part, cst.DictElement):
-            key, value = tracer.evaluate(part.key), tracer.evaluate(part.value)
+    for written_key, written in zip(node.keys, node.values, strict=True):
+        if written_key is not None:
+            key, value = tracer.evaluate(written_key), tracer.evaluate(written)
             entries += [(str(key.constant), value)] if key.op is Op.CONSTANT else [(None, key), (None, value)]
         else:
-            entries += entries_of(tracer.evaluate(part.value))
+            entries += entries_of(tracer.evaluate(written))
     return tracer.builder.record(node, entries)
 
 
-def _comprehension(tracer: Tracer, node: cst.ListComp | cst.SetComp | cst.GeneratorExp) -> Value:
-    made = _comprehend(tracer, node, node.for_in, lambda: tracer.evaluate(node.elt))
-    return tracer.make(Op.MAP, node, made, name="unique") if type(node) is cst.SetComp else made
+def _comprehension(tracer: Tracer, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
+    made = _comprehend(tracer, node, node.generators, lambda: tracer.evaluate(node.elt))
+    return tracer.make(Op.MAP, node, made, name="unique") if type(node) is ast.SetComp else made
 
 
-def _dictionary_comprehension(tracer: Tracer, node: cst.DictComp) -> Value:
+def _dictionary_comprehension(tracer: Tracer, node: ast.DictComp) -> Value:
+    if node.value is None:  # `{**each for each in mappings}`, from Python 3.15.
+        return tracer.unknown(node)
+
     def pair() -> Value:
         return tracer.make(Op.LIST, node, tracer.evaluate(node.key), tracer.evaluate(node.value), name="tuple")
 
-    return _comprehend(tracer, node, node.for_in, pair)
+    return _comprehend(tracer, node, node.generators, pair)
 
 
-def _comprehend(tracer: Tracer, node: Any, clause: cst.CompFor, element: Callable[[], Value]) -> Value:
-    over = tracer.evaluate(clause.iter)
+def _comprehend(tracer: Tracer, node: Any, clauses: Clauses, element: Callable[[], Value]) -> Value:
+    over = tracer.evaluate(clauses[0].iter)
     outer = tracer.namespace
     tracer.namespace = inner = Namespace(outer)
     inner.fixed, inner.function = outer.fixed, outer.function
     with doubtfully(tracer):
-        made = _clause(tracer, node, clause, over, element)
+        made = _clause(tracer, node, clauses, over, element)
     for name in inner.latest:
         tracer.builder.set((inner, name), None)
     tracer.namespace = outer
     return made
 
 
-def _clause(tracer: Tracer, node: Any, clause: cst.CompFor, over: Value, element: Callable[[], Value]) -> Value:
+def _clause(tracer: Tracer, node: Any, clauses: Clauses, over: Value, element: Callable[[], Value]) -> Value:
+    clause, *later = clauses
     item = tracer.make(Op.ITEM, clause.target, over)
     assign(tracer, clause.target, item)
     if clause.ifs:
-        tests = [condition(tracer, one.test) for one in clause.ifs]
+        tests = [condition(tracer, one) for one in clause.ifs]
         kept = tracer.make(Op.FILTER, node, over, *tests, name="if", detail=over.detail if over.op is Op.MAP else "")
         item = tracer.make(Op.ITEM, clause.target, kept)
         assign(tracer, clause.target, item)
-    if clause.inner_for_in is None:
+    if not later:
         return each(tracer, node, element(), item)
-    inner = _clause(tracer, node, clause.inner_for_in, tracer.evaluate(clause.inner_for_in.iter), element)
+    inner = _clause(tracer, node, later, tracer.evaluate(later[0].iter), element)
     return each(tracer, node, tracer.make(Op.ITEM, node, inner, detail="spread"), item)
 
 
 EXPRESSIONS: Expressions = {
-    cst.List: _display,
-    cst.Tuple: _display,
-    cst.Set: _display,
-    cst.Dict: _dictionary,
-    cst.ListComp: _comprehension,
-    cst.SetComp: _comprehension,
-    cst.GeneratorExp: _comprehension,
-    cst.DictComp: _dictionary_comprehension,
+    ast.List: _display,
+    ast.Tuple: _display,
+    ast.Set: _display,
+    ast.Dict: _dictionary,
+    ast.ListComp: _comprehension,
+    ast.SetComp: _comprehension,
+    ast.GeneratorExp: _comprehension,
+    ast.DictComp: _dictionary_comprehension,
 }

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-import libcst as cst
-
 from lintrules.frontends.python import parameters
-from lintrules.frontends.python.access import attribute_of
+from lintrules.frontends.python.access import attribute_of, unstarred
 from lintrules.frontends.python.objects import Class, Function, Instance, Namespace
 from lintrules.frontends.python.shapes import is_display, is_text
 from lintrules.frontends.python.tracer import Trace, Tracer
@@ -118,8 +117,8 @@ def _trace_body(
             _read_state(tracer, function, given)
         if "yield" in tracer.survey.words.get(function.name, ()):
             tracer.bind(YIELDED, builder.value(Op.LIST, function.node))
-        if isinstance(body, cst.BaseSuite):
-            tracer.run(body.body)
+        if isinstance(body, list):
+            tracer.run(body)
             if builder.region.leaves is None:
                 leave_function(tracer, function.node, builder.constant(function.node, None), "end")
         else:
@@ -169,13 +168,13 @@ def _shared(tracer: Tracer, call: Call, trace: Trace) -> Value | None:
 
 
 def _aliases(tracer: Tracer, call: Call, function: Function, implicit: int) -> dict[str, Hashable]:
-    written = call.node.args if isinstance(call.node, cst.Call) else ()
-    if len(written) != len(call.arguments) + len(call.keywords):
+    node = call.node
+    if not isinstance(node, ast.Call) or len(node.args) + len(node.keywords) != len(_given(call)):
         return {}
-    names = [parameter.name.value for parameter in parameters.positional(function)[implicit:]]
-    pairs = [*zip(names, written[: len(call.arguments)], strict=False)]
-    pairs += [(one.keyword.value, one) for one in written if one.keyword is not None]
-    return {name: key for name, argument in pairs if (key := tracer.key_of(argument.value)) is not None}
+    names = [parameter.arg for parameter in parameters.positional(function)[implicit:]]
+    pairs = [*zip(names, map(unstarred, node.args), strict=False)]
+    pairs += [(one.arg, one.value) for one in node.keywords if one.arg is not None]
+    return {name: key for name, argument in pairs if (key := tracer.key_of(argument)) is not None}
 
 
 def _field_default(tracer: Tracer, call: Call, kind: Class, name: str) -> Value:
@@ -190,9 +189,10 @@ def _field_default(tracer: Tracer, call: Call, kind: Class, name: str) -> Value:
 
 def _is_abstract(function: Function) -> bool:
     """A method that is there to be overridden."""
-    if function.owner is None or not isinstance(function.node.body, cst.BaseSuite):
+    body = function.node.body
+    if function.owner is None or not isinstance(body, list):
         return False
-    last = function.node.body.body[-1]
-    last = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last
-    is_inert = isinstance(last, cst.Expr) and isinstance(last.value, cst.Ellipsis | cst.SimpleString)
-    return len(function.node.body.body) <= 2 and (is_inert or isinstance(last, cst.Raise | cst.Pass))
+    last = body[-1]
+    constant = last.value.value if isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant) else None
+    is_inert = constant is ... or isinstance(constant, str)
+    return len(body) <= 2 and (is_inert or isinstance(last, ast.Raise | ast.Pass))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
-import libcst as cst
-
 from lintrules.ir.graph import Value
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Namespace:
@@ -34,9 +35,9 @@ class Namespace:
 
 
 class Function:
-    def __init__(self, node: cst.FunctionDef | cst.Lambda, namespace: Namespace, owner: Class | None = None) -> None:
+    def __init__(self, node: Definition | ast.Lambda, namespace: Namespace, owner: Class | None = None) -> None:
         self.node = node
-        self.name = node.name.value if isinstance(node, cst.FunctionDef) else "lambda"
+        self.name = "lambda" if isinstance(node, ast.Lambda) else node.name
         self.namespace = namespace
         self.owner = owner
         self.decorators: tuple[str, ...] = ()

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-
-import libcst as cst
 
 from lintrules.frontends.python.paths import join_path, may_be_path
 from lintrules.frontends.python.shapes import is_text
@@ -15,32 +14,32 @@ from lintrules.frontends.python.tracer import Expressions, Tracer
 from lintrules.ir.evaluation import UNSURE, apply
 from lintrules.ir.graph import Op, Value
 
-ARITHMETIC = {
-    "Add": "+",
-    "Subtract": "-",
-    "Multiply": "*",
-    "Divide": "/",
-    "FloorDivide": "//",
-    "Modulo": "%",
-    "Power": "**",
-    "BitOr": "|",
-    "BitAnd": "&",
-    "BitXor": "^",
-    "LeftShift": "<<",
-    "RightShift": ">>",
-    "MatrixMultiply": "@",
+ARITHMETIC: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.BitOr: "|",
+    ast.BitAnd: "&",
+    ast.BitXor: "^",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.MatMult: "@",
 }
 _COMPARISONS: dict[type, str] = {
-    cst.Equal: "==",
-    cst.Is: "==",
-    cst.NotEqual: "!=",
-    cst.IsNot: "!=",
-    cst.LessThan: "<",
-    cst.LessThanEqual: "<=",
-    cst.GreaterThan: ">",
-    cst.GreaterThanEqual: ">=",
-    cst.In: "in",
-    cst.NotIn: "not in",
+    ast.Eq: "==",
+    ast.Is: "==",
+    ast.NotEq: "!=",
+    ast.IsNot: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.In: "in",
+    ast.NotIn: "not in",
 }
 _TRUTHS = (Op.COMPARE, Op.NOT, Op.AND, Op.OR, Op.EXISTS)
 
@@ -60,9 +59,9 @@ def compare(tracer: Tracer, node: Any, operator: str, left: Value, right: Value)
     return tracer.builder.value(Op.NOT, node, test) if operator.startswith("not ") else test
 
 
-def condition(tracer: Tracer, node: cst.BaseExpression) -> Value:
+def condition(tracer: Tracer, node: ast.expr) -> Value:
     """An expression of which only the truth matters."""
-    return _boolean(tracer, node, as_truth=True) if type(node) is cst.BooleanOperation else tracer.evaluate(node)
+    return _boolean(tracer, node, as_truth=True) if type(node) is ast.BoolOp else tracer.evaluate(node)
 
 
 def settled(tracer: Tracer, test: Value) -> bool | None:
@@ -92,25 +91,25 @@ def doubtfully(tracer: Tracer) -> Iterator[None]:
     region.leaves = leaves
 
 
-def _binary(tracer: Tracer, node: cst.BinaryOperation) -> Value:
+def _binary(tracer: Tracer, node: ast.BinOp) -> Value:
     chain = [node]
-    while type(left := chain[-1].left) is cst.BinaryOperation:
+    while type(left := chain[-1].left) is ast.BinOp:
         chain.append(left)
     value = tracer.evaluate(left)
     for link in reversed(chain):
-        value = combine(tracer, link, ARITHMETIC[type(link.operator).__name__], value, tracer.evaluate(link.right))
+        value = combine(tracer, link, ARITHMETIC[type(link.op)], value, tracer.evaluate(link.right))
     return value
 
 
-def _boolean(tracer: Tracer, node: cst.BooleanOperation, *, as_truth: bool = False) -> Value:
+def _boolean(tracer: Tracer, node: ast.BoolOp, *, as_truth: bool = False) -> Value:
     chain = [node]
-    while type(left := chain[-1].left) is cst.BooleanOperation:
+    while type(left := tracer.tree.left_of(chain[-1])) is ast.BoolOp:
         chain.append(left)
     value = tracer.evaluate(left)
     with doubtfully(tracer):
         for link in reversed(chain):
-            right = condition(tracer, link.right) if as_truth else tracer.evaluate(link.right)
-            if type(link.operator) is cst.And:
+            right = condition(tracer, link.values[-1]) if as_truth else tracer.evaluate(link.values[-1])
+            if type(link.op) is ast.And:
                 value = tracer.builder.value(Op.AND, link, value, right)
             elif as_truth or (value.op in _TRUTHS and value.detail != "regex"):
                 value = tracer.builder.value(Op.OR, link, value, right)
@@ -121,29 +120,29 @@ def _boolean(tracer: Tracer, node: cst.BooleanOperation, *, as_truth: bool = Fal
     return value
 
 
-def _comparison(tracer: Tracer, node: cst.Comparison) -> Value:
+def _comparison(tracer: Tracer, node: ast.Compare) -> Value:
     left = tracer.evaluate(node.left)
     tests = []
-    for target in node.comparisons:
-        right = tracer.evaluate(target.comparator)
-        tests.append(compare(tracer, node, _COMPARISONS[type(target.operator)], left, right))
+    for operator, comparator in zip(node.ops, node.comparators, strict=True):
+        right = tracer.evaluate(comparator)
+        tests.append(compare(tracer, node, _COMPARISONS[type(operator)], left, right))
         left = right
     return tests[0] if len(tests) == 1 else tracer.builder.value(Op.AND, node, *tests)
 
 
-def _unary(tracer: Tracer, node: cst.UnaryOperation) -> Value:
+def _unary(tracer: Tracer, node: ast.UnaryOp) -> Value:
     builder = tracer.builder
-    if type(node.operator) is cst.Not:
-        return builder.value(Op.NOT, node, condition(tracer, node.expression))
-    operand = tracer.evaluate(node.expression)
-    if type(node.operator) is not cst.Minus:
+    if type(node.op) is ast.Not:
+        return builder.value(Op.NOT, node, condition(tracer, node.operand))
+    operand = tracer.evaluate(node.operand)
+    if type(node.op) is not ast.USub:
         return tracer.unknown(node, operand)
     if isinstance(operand.constant, int | float):
         return builder.constant(node, -operand.constant)
     return tracer.make(Op.ARITHMETIC, node, builder.constant(node, 0), operand, name="-", detail="negation")
 
 
-def _conditional(tracer: Tracer, node: cst.IfExp) -> Value:
+def _conditional(tracer: Tracer, node: ast.IfExp) -> Value:
     test = condition(tracer, node.test)
     truth = settled(tracer, test)
     if truth is not None:
@@ -155,10 +154,10 @@ def _conditional(tracer: Tracer, node: cst.IfExp) -> Value:
 
 
 EXPRESSIONS: Expressions = {
-    cst.BinaryOperation: _binary,
-    cst.BooleanOperation: _boolean,
-    cst.Comparison: _comparison,
-    cst.UnaryOperation: _unary,
-    cst.IfExp: _conditional,
-    cst.Await: lambda tracer, node: tracer.evaluate(node.expression),
+    ast.BinOp: _binary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _comparison,
+    ast.UnaryOp: _unary,
+    ast.IfExp: _conditional,
+    ast.Await: lambda tracer, node: tracer.evaluate(node.value),
 }

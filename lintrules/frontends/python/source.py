@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
-
-import libcst as cst
 
 from lintrules.hosts.fragment import Language
 from lintrules.ir.graph import Value
-from lintrules.syntax.python.strings import Chunk, mapped, pieces
+from lintrules.syntax.python.strings import Chunk, Field, mapped
 from lintrules.syntax.python.tree import Tree
 from lintrules.text import Span, Text, TextBuilder
 
-_STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
-
 
 class PythonSource:
-    """A node is libcst's, a Chunk of an f-string, or a Text cut out of a format string."""
+    """A node is the tree's, a Chunk or Field of an f-string, or a Text cut out of a format string."""
 
     language: Language = "python"
 
@@ -28,28 +25,33 @@ class PythonSource:
     def span(self, node: Any) -> Span:
         if isinstance(node, Text):
             return node.span()
-        return self.text.span(*self.tree.stretch(node.node if isinstance(node, Chunk) else node))
+        return self.text.span(*self._stretch(node))
 
     def literal(self, value: Value) -> Text:
-        node, content = value.node, str(value.constant)
+        node = value.node
         if isinstance(node, Text):
             return node
-        found = pieces(node) if isinstance(node, _STRINGS) else [node]
-        chunks = [(chunk, self.tree.stretch(chunk.node)[0]) for chunk in found if isinstance(chunk, Chunk)]
-        if chunks:
+        if chunks := [node] if isinstance(node, Chunk) else self.tree.chunks(node) if _is_string(node) else []:
             return mapped(chunks, self.text)
-        start, end = self.tree.stretch(node)
+        start, end = self._stretch(node)
         builder = TextBuilder(self.text, start)
-        builder.put(content, start, end)
+        builder.put(str(value.constant), start, end)
         return builder.build()
 
     def comment_spans(self, start: int, end: int) -> tuple[Span, Span | None, Span | None]:
-        return self._with_statement(self.text.span(start, end), self.tree.statement_for(start))
-
-    def docstring_spans(self, docstring: cst.CSTNode, owner: cst.CSTNode) -> tuple[Span, Span | None, Span | None]:
-        return self._with_statement(self.span(docstring), None if owner is self.tree.module else owner)
-
-    def _with_statement(self, span: Span, statement: cst.CSTNode | None) -> tuple[Span, Span | None, Span | None]:
+        span, statement = self.text.span(start, end), self.tree.statement_for(start)
         if statement is None:
             return span, None, None
-        return span, self.text.span(*self.tree.header(statement)), self.span(statement)
+        return span, self.text.span(*statement[0]), self.text.span(*statement[1])
+
+    def docstring_spans(self, docstring: ast.AST, owner: ast.AST) -> tuple[Span, Span | None, Span | None]:
+        if owner is self.tree.module:
+            return self.span(docstring), None, None
+        return self.span(docstring), self.text.span(*self.tree.header(owner)), self.span(owner)
+
+    def _stretch(self, node: ast.AST | Chunk | Field) -> tuple[int, int]:
+        return node.stretch if isinstance(node, Chunk | Field) else self.tree.stretch(node)
+
+
+def _is_string(node: object) -> bool:
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str | bytes))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from functools import partial
-
-import libcst as cst
 
 from lintrules.frontends.python.functions import YIELDED, leave_function
 from lintrules.frontends.python.library.reports import leave_with
@@ -15,65 +14,55 @@ from lintrules.ir.graph import Act, Call, Op, Value
 from lintrules.knowledge.python import library
 
 
-def _expression(tracer: Tracer, node: cst.Expr) -> None:
+def _expression(tracer: Tracer, node: ast.Expr) -> None:
     value = node.value
-    if type(value) is cst.BooleanOperation:
-        test = condition(tracer, value.left)
+    if type(value) is ast.BoolOp:
+        test = condition(tracer, tracer.tree.left_of(value))
         arms: list[Callable[[], Value | None]]
-        arms = [partial(tracer.evaluate, value.right), partial(tracer.run, ())]
-        tracer.builder.either(value, "if", test, *(arms if type(value.operator) is cst.And else arms[::-1]))
-    elif type(value) is not cst.SimpleString:
+        arms = [partial(tracer.evaluate, value.values[-1]), partial(tracer.run, ())]
+        tracer.builder.either(value, "if", test, *(arms if type(value.op) is ast.And else arms[::-1]))
+    elif type(value) is not ast.Constant or not isinstance(value.value, str):
         tracer.evaluate(value)
 
 
-def _spelling(node: cst.BaseExpression | None) -> str:
-    if isinstance(node, cst.Attribute):
-        return f"{_spelling(node.value)}.{node.attr.value}"
-    return node.value if isinstance(node, cst.Name) else ""
+def _bind_import(tracer: Tracer, alias: ast.alias, local: str, dotted: str) -> None:
+    tracer.bind(alias.asname or local, tracer.unknown(alias, name=dotted, detail="import"))
 
 
-def _bind_import(tracer: Tracer, alias: cst.ImportAlias, local: str, dotted: str) -> None:
-    local = local if alias.asname is None else _spelling(alias.asname.name)
-    tracer.bind(local, tracer.unknown(alias.name, name=dotted, detail="import"))
-
-
-def _import(tracer: Tracer, node: cst.Import) -> None:
+def _import(tracer: Tracer, node: ast.Import) -> None:
     for alias in node.names:
-        dotted = _spelling(alias.name)
-        package = dotted.partition(".")[0]
-        _bind_import(tracer, alias, package, package if alias.asname is None else dotted)
+        package = alias.name.partition(".")[0]
+        _bind_import(tracer, alias, package, package if alias.asname is None else alias.name)
 
 
-def _import_from(tracer: Tracer, node: cst.ImportFrom) -> None:
-    module = _spelling(node.module)
-    prefix = "." * len(node.relative) + (module + "." if module else "")
-    if isinstance(node.names, cst.ImportStar):
+def _import_from(tracer: Tracer, node: ast.ImportFrom) -> None:
+    prefix = "." * node.level + (node.module + "." if node.module else "")
+    if node.names[0].name == "*":
         for dotted in library().functions:
             if dotted.rpartition(".")[0] + "." == prefix:
                 tracer.bind(dotted.removeprefix(prefix), tracer.unknown(node, name=dotted, detail="import"))
         return
     for alias in node.names:
-        _bind_import(tracer, alias, _spelling(alias.name), prefix + _spelling(alias.name))
+        _bind_import(tracer, alias, alias.name, prefix + alias.name)
 
 
-def _global(tracer: Tracer, node: cst.Global | cst.Nonlocal) -> None:
-    for item in node.names:
-        name = item.name.value
-        owner = tracer.namespace.owner(name) if isinstance(node, cst.Nonlocal) else None
+def _global(tracer: Tracer, node: ast.Global | ast.Nonlocal) -> None:
+    for name in node.names:
+        owner = tracer.namespace.owner(name) if isinstance(node, ast.Nonlocal) else None
         tracer.namespace.outer[name] = owner or tracer.module
 
 
-def _return(tracer: Tracer, node: cst.Return) -> None:
+def _return(tracer: Tracer, node: ast.Return) -> None:
     builder, namespace = tracer.builder, tracer.namespace
     value = builder.constant(node, None) if node.value is None else tracer.evaluate(node.value)
     if namespace.function is not None:
         leave_function(tracer, node, value)
 
 
-def _yield(tracer: Tracer, node: cst.Yield) -> Value:
+def _yield(tracer: Tracer, node: ast.Yield | ast.YieldFrom) -> Value:
     builder = tracer.builder
-    if isinstance(node.value, cst.From):
-        value = more = tracer.evaluate(node.value.item)
+    if isinstance(node, ast.YieldFrom):
+        value = more = tracer.evaluate(node.value)
     else:
         value = builder.constant(node, None) if node.value is None else tracer.evaluate(node.value)
         more = builder.value(Op.LIST, node, value)
@@ -85,12 +74,12 @@ def _yield(tracer: Tracer, node: cst.Yield) -> Value:
     return tracer.unknown(node)
 
 
-def _raise(tracer: Tracer, node: cst.Raise) -> None:
+def _raise(tracer: Tracer, node: ast.Raise) -> None:
     if node.exc is None:
         tracer.builder.effect(Act.RAISE, node)
         return
-    is_call = isinstance(node.exc, cst.Call)
-    name = tracer.dotted(node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
+    is_call = isinstance(node.exc, ast.Call)
+    name = tracer.dotted(node.exc.func if isinstance(node.exc, ast.Call) else node.exc)
     error = tracer.evaluate(node.exc)
     call = error.step if is_call and isinstance(error.step, Call) else None
     given = [] if call is None else [*call.arguments, *call.keywords.values()]
@@ -101,25 +90,24 @@ def _raise(tracer: Tracer, node: cst.Raise) -> None:
         tracer.builder.effect(Act.RAISE, node, given[0] if given else error, name=name, cause=call)
 
 
-def _assert(tracer: Tracer, node: cst.Assert) -> None:
+def _assert(tracer: Tracer, node: ast.Assert) -> None:
     tracer.builder.effect(Act.ASSERT, node, condition(tracer, node.test), name="assert")
 
 
-def _jump(tracer: Tracer, node: cst.Break | cst.Continue) -> None:
-    tracer.builder.effect(Act.BREAK if type(node) is cst.Break else Act.CONTINUE, node)
+def _jump(tracer: Tracer, node: ast.Break | ast.Continue) -> None:
+    tracer.builder.effect(Act.BREAK if type(node) is ast.Break else Act.CONTINUE, node)
 
 
-EXPRESSIONS: Expressions = {cst.Yield: _yield}
+EXPRESSIONS: Expressions = {ast.Yield: _yield, ast.YieldFrom: _yield}
 STATEMENTS: Statements = {
-    cst.SimpleStatementLine: lambda tracer, node: tracer.run(node.body),
-    cst.Expr: _expression,
-    cst.Import: _import,
-    cst.ImportFrom: _import_from,
-    cst.Global: _global,
-    cst.Nonlocal: _global,
-    cst.Return: _return,
-    cst.Raise: _raise,
-    cst.Assert: _assert,
-    cst.Break: _jump,
-    cst.Continue: _jump,
+    ast.Expr: _expression,
+    ast.Import: _import,
+    ast.ImportFrom: _import_from,
+    ast.Global: _global,
+    ast.Nonlocal: _global,
+    ast.Return: _return,
+    ast.Raise: _raise,
+    ast.Assert: _assert,
+    ast.Break: _jump,
+    ast.Continue: _jump,
 }

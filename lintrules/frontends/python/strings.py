@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-import libcst as cst
-
 from lintrules.frontends.python.shapes import is_display
 from lintrules.frontends.python.tracer import Expressions, Tracer
-from lintrules.ir.graph import Op, Value
+from lintrules.ir.graph import Value
 from lintrules.ir.values import Embedded, embedded, integer_of, text_of
-from lintrules.syntax.python.strings import Chunk, pieces
+from lintrules.syntax.python.strings import Chunk, Field, restored
 from lintrules.text import HOLE
 
 _BRACE_FIELD = r"\{\{|\}\}|\{(\w*)([^{}]*)\}"
@@ -112,21 +111,25 @@ def _literal(tracer: Tracer, node: Any, content: str) -> Value:
     return _text(tracer, node, _excerpt(tracer, Embedded(embedded(constant).text, {}), 0, len(content)))
 
 
-def _string(tracer: Tracer, node: cst.BaseExpression) -> Value:
-    found = list(pieces(node))
-    chunks = [piece for piece in found if isinstance(piece, Chunk)]
+def _joined_chunks(tracer: Tracer, node: ast.expr, chunks: Sequence[Chunk]) -> Value:
+    return _literal(tracer, node, restored("".join([chunk.decoded() for chunk in chunks])))
+
+
+def _formatted(tracer: Tracer, node: ast.JoinedStr) -> Value:
+    found = tracer.tree.formatted(node)
+    chunks = [piece for piece, _ in found if isinstance(piece, Chunk)]
     if len(chunks) == len(found):
-        return _literal(tracer, node, "".join([chunk.decoded() for chunk in chunks]))
-    parts = [
-        _literal(tracer, piece, piece.decoded()) if isinstance(piece, Chunk) else _field(tracer, piece)
-        for piece in found
-    ]
-    return tracer.builder.text(node, parts, found)
+        return _joined_chunks(tracer, node, chunks)
+    parts = [_piece(tracer, piece, expression) for piece, expression in found]
+    return tracer.builder.text(node, parts, [piece for piece, _ in found])
 
 
-def _field(tracer: Tracer, field: cst.FormattedStringExpression) -> Value:
-    value = tracer.evaluate(field.expression)
-    return _quoted(tracer, field, value) if field.conversion == "r" else value
+def _piece(tracer: Tracer, piece: Chunk | Field, expression: ast.expr | None) -> Value:
+    if isinstance(piece, Chunk):
+        return _literal(tracer, piece, restored(piece.decoded()))
+    assert expression is not None
+    value = tracer.evaluate(expression)
+    return _quoted(tracer, piece, value) if piece.conversion == "r" else value
 
 
 def _quoted(tracer: Tracer, node: Any, value: Value) -> Value:
@@ -134,23 +137,15 @@ def _quoted(tracer: Tracer, node: Any, value: Value) -> Value:
     return tracer.unknown(node) if HOLE not in text_of(value) and integer_of(value) is None else value
 
 
-def _simple_string(tracer: Tracer, node: cst.SimpleString) -> Value:
-    spelling = node.value
-    is_plain = spelling[0] == spelling[-1] != spelling[1] and "\\" not in spelling and spelling.isascii()
-    return tracer.builder.constant(node, spelling[1:-1]) if is_plain else _string(tracer, node)
+def _constant(tracer: Tracer, node: ast.Constant) -> Value:
+    constant = node.value
+    if isinstance(constant, str):
+        return _literal(tracer, node, restored(constant))
+    if isinstance(constant, bytes):
+        return _joined_chunks(tracer, node, tracer.tree.chunks(node))
+    if constant is None or isinstance(constant, int | float):
+        return tracer.builder.constant(node, constant)
+    return tracer.unknown(node)
 
 
-def _number(tracer: Tracer, node: cst.Integer | cst.Float) -> Value:
-    try:
-        return tracer.builder.constant(node, int(node.value, 0) if type(node) is cst.Integer else float(node.value))
-    except ValueError:
-        return tracer.make(Op.UNKNOWN, node)
-
-
-EXPRESSIONS: Expressions = {
-    cst.SimpleString: _simple_string,
-    cst.ConcatenatedString: _string,
-    cst.FormattedString: _string,
-    cst.Integer: _number,
-    cst.Float: _number,
-}
+EXPRESSIONS: Expressions = {ast.Constant: _constant, ast.JoinedStr: _formatted}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
-
-import libcst as cst
 
 from lintrules.frontends.python.objects import Function, Instance, Namespace, Thing
 from lintrules.frontends.python.shapes import MAX_LOOKED_THROUGH, is_import, typical
@@ -33,24 +32,25 @@ class Tracer:
     ) -> None:
         self.builder = builder
         self.source = source
+        self.tree = source.tree
         self.survey = survey
         self._expressions, self._statements, self.invoke = tables
         self.module = self.namespace = Namespace(None)
         self.things: dict[Value, Thing] = {}
         self.annotations: dict[Value, str] = {}
-        self.defined: dict[cst.CSTNode, Function] = {}
-        self.traces: dict[cst.CSTNode, Trace] = {}
+        self.defined: dict[ast.AST, Function] = {}
+        self.traces: dict[ast.AST, Trace] = {}
         self.depth = 0
         self.doubt = 0
         """Above 0 in an operand or element that may never be evaluated."""
         self.inlined = 0
         """How many nodes of the graph come from tracing functions again."""
 
-    def evaluate(self, node: cst.CSTNode) -> Value:
+    def evaluate(self, node: ast.AST) -> Value:
         trace = self._expressions.get(type(node))
         return self.unknown(node) if trace is None else trace(self, node)
 
-    def run(self, statements: Sequence[cst.CSTNode]) -> None:
+    def run(self, statements: Sequence[ast.AST]) -> None:
         for statement in statements:
             trace = self._statements.get(type(statement))
             if trace is not None:
@@ -95,14 +95,14 @@ class Tracer:
                 holder.attributes[name] = value
             key = holder.aliases.get(name) if isinstance(holder, Namespace) else None
 
-    def key_of(self, node: cst.CSTNode) -> Hashable | None:
+    def key_of(self, node: ast.AST) -> Hashable | None:
         """The variable that `name` or `name.attribute` stands for."""
-        if type(node) is cst.Name:
-            owner = self.namespace.owner(node.value)
-            return None if owner is None else (owner, node.value)
-        if type(node) is cst.Attribute and type(node.value) is cst.Name:
-            holder = self.lookup(node.value.value)
-            return None if holder is None else self.attribute_key(holder, node.attr.value)
+        if type(node) is ast.Name:
+            owner = self.namespace.owner(node.id)
+            return None if owner is None else (owner, node.id)
+        if type(node) is ast.Attribute and type(node.value) is ast.Name:
+            holder = self.lookup(node.value.id)
+            return None if holder is None else self.attribute_key(holder, node.attr)
         return None
 
     def attribute_key(self, holder: Value, name: str) -> Hashable:
@@ -129,15 +129,15 @@ class Tracer:
             value, suffix = value.inputs[0], f".{value.name}{suffix}"
         return "?" + suffix
 
-    def dotted(self, node: cst.CSTNode | None) -> str:
+    def dotted(self, node: ast.AST | None) -> str:
         """A name such as `sp.TimeoutExpired` with its import resolved, without tracing it. Empty for anything else."""
         suffix = ""
-        while type(node) is cst.Attribute:
-            suffix, node = f".{node.attr.value}{suffix}", node.value
-        if type(node) is not cst.Name:
+        while type(node) is ast.Attribute:
+            suffix, node = f".{node.attr}{suffix}", node.value
+        if type(node) is not ast.Name:
             return ""
-        value = self.lookup(node.value)
-        return (value.name if value is not None and is_import(typical(value)) and value.name else node.value) + suffix
+        value = self.lookup(node.id)
+        return (value.name if value is not None and is_import(typical(value)) and value.name else node.id) + suffix
 
 
 class Trace:

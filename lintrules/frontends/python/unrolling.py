@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import libcst as cst
+import ast
 
 from lintrules.frontends.python.objects import Function, Partial
 from lintrules.frontends.python.shapes import is_display, unwrapped
@@ -10,13 +10,12 @@ from lintrules.frontends.python.tracer import Tracer
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import WORK, Programs
-from lintrules.syntax.python.tree import statements_within
 
 MAX_ROUNDS = 12
 MAX_STATEMENTS = 25
 
 
-def rounds(tracer: Tracer, loop: cst.For, over: Value) -> list[Value] | None:
+def rounds(tracer: Tracer, loop: ast.For | ast.AsyncFor, over: Value) -> list[Value] | None:
     """The item of each round, or None if the loop is to be traced once for all."""
     whole = unwrapped(over.inputs[0] if over.op is Op.MAP and over.detail == "items" else over)
     is_table = over.detail == "items" and whole.op is Op.RECORD and None not in whole.keys
@@ -24,8 +23,8 @@ def rounds(tracer: Tracer, loop: cst.For, over: Value) -> list[Value] | None:
         return None
     if not any(_is_runnable(tracer, part) for one in whole.inputs for part in (one, *_parts(one))):
         return None
-    body = list(statements_within(loop))
-    if len(body) > MAX_STATEMENTS or any(type(statement) is cst.Break for statement in body):
+    body = list(tracer.tree.statements_within(loop))
+    if len(body) > MAX_STATEMENTS or any(type(statement) is ast.Break for statement in body):
         return None
     if not is_table:
         return list(whole.inputs)

@@ -98,7 +98,7 @@ def _is_deliberate(flow: Flow, comparison: Value) -> bool:
     if comparison.language != "python":
         # `[ "$n" -eq "$n" ]` asks whether it is a number.
         return comparison.detail == "test" and is_written_twice(comparison)
-    if len(getattr(comparison.node, "comparisons", ())) > 1 and not is_written_twice(comparison):
+    if len(getattr(comparison.node, "comparators", ())) > 1 and not is_written_twice(comparison):
         return True  # `first == second == expected` holds both to the last.
     side = comparison.inputs[0]
     is_instance = isinstance(side.step, Call) and side.step.method[:1].isupper()

@@ -1,1 +1,1 @@
-"""Python text to tree, with libcst. Importing this package does not load libcst; `tree` and `strings` do."""
+"""Python text to an `ast` tree. Only `converter` loads libcst, for text that the running interpreter rejects."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import libcst as cst
+import ast
 
 from lintrules.frontends.python.assignment import change, store, with_entries, with_entry
 from lintrules.frontends.python.containers import entries_of
@@ -55,7 +55,7 @@ def _reorder(tracer: Tracer, call: Call, meaning: Meaning, operands: Operands) -
 
 
 def _replace(tracer: Tracer, call: Call, before: Value, after: Value) -> None:
-    if isinstance(call.node, cst.Call) and isinstance(call.node.func, cst.Attribute):
+    if isinstance(call.node, ast.Call) and isinstance(call.node.func, ast.Attribute):
         change(tracer, call.node, call.node.func.value, before, after)
 
 
