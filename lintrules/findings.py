@@ -40,7 +40,10 @@ class Fix(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`label` describes the main location. `also` names other rules that fit the same fault."""
+    """`label` describes the main location. `also` names other rules that fit the same fault.
+
+    `likelihood` and `sink` name its cell of the level table.
+    """
 
     rule: str
     location: Location
@@ -53,6 +56,8 @@ class Finding(NamedTuple):
     notes: tuple[str, ...] = ()
     fix: Fix | None = None
     also: tuple[str, ...] = ()
+    likelihood: str = ""
+    sink: str = ""
 
 
 class Unchecked(NamedTuple):

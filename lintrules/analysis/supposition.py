@@ -48,14 +48,18 @@ class Supposition:
         self._affected = dict.fromkeys(given)
         self.affected = self._affected.keys()
         """What is made from the given values, or chosen by a test that they settle, in a stable order."""
+        self.exhausted = False
+        """The budget ran out, so some of what is affected is not known to be."""
         self._spread()
 
     def _spread(self) -> None:
         """Work values out in execution order, so that each one's inputs come before it."""
         waiting = [(value.order, index, 0, value) for index, value in enumerate(self.given)]
         heapify(waiting)
-        while waiting and len(self._affected) < _MAX_AFFECTED:
+        budget = _MAX_AFFECTED
+        while waiting and budget:
             _, _, doubt, value = heappop(waiting)
+            budget -= value.language != "plan"
             is_settled = self.value(value) is not UNSURE
             if value.op is Op.PASSED and value not in self.given and self.truth(value):
                 continue
@@ -64,6 +68,7 @@ class Supposition:
                 if isinstance(made, Value) and made not in self._affected and (is_settled or value in made.inputs):
                     self._affected[made] = None
                     heappush(waiting, (made.order, len(self._affected), doubt, made))
+        self.exhausted = bool(waiting)
 
     def value(self, value: Value) -> Any:
         if value.op is Op.CONSTANT and value not in self.given:

@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from lintrules import hosts
+from lintrules.analysis.assess import Fault, faults
+from lintrules.analysis.evidence import Evidence, Likelihood, SinkKind
 from lintrules.engine import limits
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result, Settings
 from lintrules.engine.precedence import Claim
@@ -17,10 +19,11 @@ from lintrules.engine.verdicts import decide
 from lintrules.findings import NotRead, Unchecked
 from lintrules.frontends.trace import trace
 from lintrules.frontends.unread import foreign_code
-from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.hosts.fragment import Extraction
 from lintrules.hosts.shells import OutOfScope
 from lintrules.ir.graph import Flow
 from lintrules.knowledge.tables import Knowledge
+from lintrules.link.entries import entry_points
 from lintrules.project import Project
 from lintrules.rules import catalogue
 from lintrules.text import SourceFile, Span
@@ -45,7 +48,7 @@ signs_of = cache(Signs)
 
 
 class _Traced(NamedTuple):
-    """What is kept of one fragment's flow. `comments` holds the arguments of `Suppressions.add`."""
+    """What is kept of one flow. `comments` holds the arguments of `Suppressions.add`."""
 
     claims: Sequence[Claim] = ()
     unchecked: Sequence[Unchecked] = ()
@@ -62,7 +65,7 @@ def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = No
     else:
         extraction = hosts.extract(file, project)
     prefilter = (signs or signs_of(settings.rules)) if settings.prefilter else None
-    traced = [_trace(fragment, project, settings, prefilter) for fragment in extraction.fragments]
+    traced = list(_traced(extraction, file, project, settings, prefilter))
     traced.append(_Traced(unchecked=extraction.unchecked, not_read=extraction.not_read))
     origin = provenance_of(job, file, project) if any(each.claims or each.unchecked for each in traced) else ""
     if origin:
@@ -93,26 +96,56 @@ def provenance_of(job: Job, file: SourceFile, project: Project) -> str:
     return job.settings.provenance or provenance(project, project.relative(file), file.content)
 
 
-def _trace(fragment: Fragment, project: Project, settings: Settings, prefilter: Signs | None) -> _Traced:
-    file = fragment.text.file
-    try:
-        flow = trace(fragment, project, _knowledge(settings.additions), prefilter)
-        claims = [claim for claim in _claims(flow, settings.rules) if claim.fault.at.span.file.path == file.path]
-    except Exception as error:
-        if settings.strict or not fragment.strict_only:
-            raise
-        return _Traced(not_read=[NotRead.at(fragment.text.span(), reason_for(error))], strict_only=True)
+def _traced(
+    extraction: Extraction, file: SourceFile, project: Project, settings: Settings, prefilter: Signs | None
+) -> Iterator[_Traced]:
+    def analysed(part: Extraction) -> list[_Traced]:
+        knowledge = _knowledge(settings.additions)
+        flows = entry_points(part, project, knowledge, prefilter)
+        found = [_kept(flow, file, _claims(flow, file, settings.rules)) for flow in flows]
+        if unmoved := [name for name in settings.rules if catalogue.load(name).match]:
+            flows = (trace(fragment, project, knowledge, prefilter) for fragment in part.fragments)
+            found += (
+                _Traced(list(_unmoved(flow, file, unmoved)), strict_only=flow.fragment.strict_only) for flow in flows
+            )
+        return found
+
+    examples = [fragment for fragment in extraction.fragments if fragment.strict_only]
+    if examples:
+        extraction = Extraction(fragment for fragment in extraction.fragments if not fragment.strict_only)
+    yield from analysed(extraction)
+    for example in examples:
+        try:
+            yield from analysed(Extraction([example]))
+        except Exception as error:
+            if settings.strict:
+                raise
+            yield _Traced(not_read=[NotRead.at(example.text.span(), reason_for(error))], strict_only=True)
+
+
+def _unmoved(flow: Flow, file: SourceFile, rules: Iterable[str]) -> Iterator[Claim]:
+    for name in rules:
+        match = catalogue.load(name).match
+        for old in match(flow) if match else ():
+            if old.at.span.file.path == file.path:
+                is_weak = old.strict or flow.fragment.strict_only
+                evidence = Evidence(Likelihood.UNKNOWN if is_weak else Likelihood.CERTAIN, SinkKind.GATE_PASSES)
+                yield Claim(name, Fault(*old[:3], evidence, old.related, old.notes, old.fix, old.subject, old.witness))
+
+
+def _kept(flow: Flow, file: SourceFile, claims: Iterable[Claim]) -> _Traced:
     comments: list[tuple[Span, str, Span | None]] = []
     if MARKER in file.content:
         marked = (comment for comment in flow.comments if MARKER in comment.text and not comment.is_docstring)
         comments += ((comment.span, comment.text, comment.subject) for comment in marked)
-        comments += ((text.span(), text.content, fragment.text.span()) for text in fragment.comments)
+        for fragment in dict.fromkeys(context.fragment for context in flow.contexts):
+            comments += ((text.span(), text.content, fragment.text.span()) for text in fragment.comments)
     return _Traced(
-        _weakened(claims) if fragment.strict_only else claims,
+        list(claims),
         [entry for entry in flow.unchecked if entry.path == file.path],
         [entry for entry in (*flow.not_read, *foreign_code(flow)) if entry.path == file.path],
         comments,
-        fragment.strict_only,
+        flow.fragment.strict_only,
     )
 
 
@@ -154,14 +187,14 @@ def _out_of_scope(job: Job, extraction: Extraction) -> int:
 
 
 def _weakened(claims: Iterable[Claim]) -> list[Claim]:
-    return [Claim(rule, fault._replace(strict=True)) for rule, fault in claims]
+    return [Claim(rule, fault.as_foreign()) for rule, fault in claims]
 
 
-def _claims(flow: Flow, rules: Iterable[str]) -> Iterator[Claim]:
+def _claims(flow: Flow, file: SourceFile, rules: Iterable[str]) -> Iterator[Claim]:
     for name in rules:
         try:
-            for fault in catalogue.load(name).match(flow):
-                yield Claim(name, fault)
+            own = (hazard for hazard in catalogue.load(name).hazards(flow) if hazard.at.span.file.path == file.path)
+            yield from (Claim(name, fault) for fault in faults(flow, own))
         except Exception as error:
             error.add_note(f"the rule {name}")
             raise

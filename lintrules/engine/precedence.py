@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lintrules.rules.rule import PRECEDENCE, Fault
+from lintrules.analysis.assess import Fault
+from lintrules.rules.rule import PRECEDENCE
 from lintrules.text import Span
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from lintrules.analysis.levels import ruling
 from lintrules.engine.fingerprint import Fingerprints
 from lintrules.engine.jobs import Result, Settings
 from lintrules.engine.precedence import Claim, group
@@ -62,6 +63,8 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
 def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
     fault = claim.fault
     witnessed = fault.witness() if fault.witness else None
+    missing = ruling(fault.evidence).missing
+    notes = (*fault.notes, witnessed, missing and f"shown only with --strict: {missing}")
     related = (Related(Location.of(mark.span), _public(mark.label)) for mark in fault.related)
     return Finding(
         rule=claim.rule,
@@ -72,9 +75,11 @@ def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
         fingerprint=fingerprint,
         label=_public(fault.at.label),
         related=tuple(dict.fromkeys(related)),
-        notes=tuple(map(_public, (*fault.notes, witnessed) if witnessed else fault.notes)),
+        notes=tuple(_public(note) for note in notes if note),
         fix=fault.fix and fault.fix._replace(title=_public(fault.fix.title)),
         also=tuple(dict.fromkeys(other.rule for other in others if other.rule != claim.rule)),
+        likelihood=fault.evidence.likelihood.name.lower(),
+        sink=fault.evidence.sink.name.lower().replace("_", "-"),
     )
 
 

@@ -7,9 +7,7 @@ from enum import Enum, auto
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from lintrules.analysis.supposition import Decision, Supposition
-from lintrules.analysis.uses import Role, role_of
-from lintrules.flow.effects import (
+from lintrules.analysis.effects import (
     MAX_EFFECTS,
     announces_success,
     complains,
@@ -17,6 +15,8 @@ from lintrules.flow.effects import (
     kind_of,
     side,
 )
+from lintrules.analysis.supposition import Decision, Supposition
+from lintrules.analysis.uses import Role, role_of
 from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import (
     Act,

@@ -41,6 +41,22 @@ def integer_of(value: Value | None) -> int | None:
     return int(text) if digits.isascii() and digits.isdigit() and len(digits) < 20 else None
 
 
+def number_of(value: Value) -> int | None:
+    """The number that it most likely is: a default counts."""
+    value = plain(value)
+    if value.op is Op.MAP and value.name in ("integer", "json"):
+        return number_of(value.inputs[0])
+    if value.op is Op.ARITHMETIC and value.name in ("+", "-"):
+        left, right = (_written_number(part) for part in value.inputs)
+        return None if left is None or right is None else left + right if value.name == "+" else left - right
+    return _written_number(value)
+
+
+def _written_number(value: Value) -> int | None:
+    text = "" if value.op in (Op.CARRIED, Op.LOOPED) else likely_text(value)
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 16 else None
+
+
 def parts_of(value: Value) -> list[Value]:
     """The constants and other values that a string is put together from."""
     return list(_parts(value, guess=False))

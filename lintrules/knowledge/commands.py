@@ -63,6 +63,9 @@ class Program(NamedTuple):
     interpreter: bool = False
     steady: bool = False
     revisions: bool = False
+    finds_revisions: bool = False
+    asserts: bool = False
+    calculates: bool = False
     bulky: bool = False
     narrowed_by: str = ""
     incidental: bool = False
@@ -93,6 +96,7 @@ class Programs:
                 "runs": added.get("runs", ""),
             }
         self._word_kinds: dict[str, Kind] = {word: row["kind"] for row in data["verb"] for word in row["words"].split()}
+        self._assertions = tuple(data["assertion"]["prefixes"].split())
         self._questions = data["question"]["flags"].split()
 
     def kind_of_name(self, name: str) -> Kind | None:
@@ -151,6 +155,8 @@ class Programs:
         if self._asks_about_itself(argv, _UNKNOWN):
             return Program("display")
         path = argv[0]
+        if path.startswith(self._assertions):
+            return Program(asserts=True)
         is_in_project = "/" in path and not path.startswith(("/", HOLE))
         if is_in_project or path.endswith((".sh", ".py", ".rb", ".pl", ".js")):
             return Program(self.script_kind(path))

@@ -6,7 +6,19 @@ from typing import Literal
 
 from lintrules.knowledge.tables import table
 
-Tone = Literal["failure", "success", "skip", "advisory", "diagnostic"]
+Tone = Literal[
+    "failure",
+    "mishap",
+    "success",
+    "completion",
+    "progress",
+    "none",
+    "skip",
+    "total",
+    "portion",
+    "advisory",
+    "diagnostic",
+]
 
 _COLOUR = r"(?:\\033|\\e|\\x1[bB]|\x1b)\[[\d;]*m"
 
@@ -29,6 +41,10 @@ def is_published_path(variable: str) -> bool:
     return variable in table("phrases")["published"]["variables"]
 
 
+def is_summary_path(variable: str) -> bool:
+    return variable in table("phrases")["published"]["summaries"]
+
+
 def is_publishing_line(text: str) -> bool:
     return text.startswith(tuple(table("phrases")["published"]["commands"]))
 
@@ -44,5 +60,5 @@ def is_root_variable(variable: str) -> bool:
 @cache
 def _pattern(tone: str) -> re.Pattern[str]:
     row = table("phrases")[tone]
-    words = rf"(?<![a-z])(?:{'|'.join(row['words'])})(?![a-z])"
-    return re.compile("|".join([words, *row.get("signs", ())]), re.IGNORECASE)
+    words = [rf"(?<![a-z])(?:{'|'.join(row['words'])})(?![a-z])"] if "words" in row else []
+    return re.compile("|".join([*words, *row.get("signs", ())]), re.IGNORECASE)

@@ -23,7 +23,7 @@ def pass_check(flow: Flow, call: Call) -> Fix | None:
         return None
     if any(exits.may_fail_when_healthy(flow, one) for one in commands):
         return None
-    if call.source.file is not flow.fragment.text.file or any(_may_be_caught(flow, one) for one in commands):
+    if call.source.file is not call.fragment.text.file or any(_may_be_caught(flow, one) for one in commands):
         return None
     edit = with_keyword(call, "check", "True")
     return edit and Fix("Pass check=True", (edit,), safe=False)
@@ -40,4 +40,4 @@ def _started_by(flow: Flow, call: Call) -> list[Command]:
 def _may_be_caught(flow: Flow, command: Command) -> bool:
     """A handler, in sight or not, could skip a later check and carry on."""
     is_enclosed = any(region.scope is Scope.TRY or region.name == "with" for region in command.region.outward())
-    return is_enclosed or flow.fragment.language != "python" or not exits.callers_are_seen(flow, command)
+    return is_enclosed or command.fragment.language != "python" or not exits.callers_are_seen(flow, command)

@@ -19,7 +19,7 @@ from lintrules.text import HOLE
 
 def split_declaration(flow: Flow, declaration: Value) -> Fix | None:
     """Safe only for commands that are known to exit 0 whatever they find."""
-    node, source = declaration.node, editable_source(flow, declaration)
+    node, source = declaration.node, editable_source(declaration)
     if source is None or not isinstance(node, nodes.Declaration) or not _can_be_split(source, node):
         return None
     captures = [one for one in flow.captures if one.declaration is not None and one.declaration.node is node]
@@ -76,4 +76,8 @@ def _then_stops_on_errors(flow: Flow, capture: Capture) -> bool:
     if any(uses(declaration)):
         return exits.failure_ends_the_run(flow, declaration)
     is_suspended = any(command.errexit_suspended for command in capture.commands)
-    return capture.shell.errexit and not is_suspended and declaration.region.nearest(Scope.PROCESS) is flow.root
+    return (
+        capture.shell.errexit
+        and not is_suspended
+        and declaration.region.nearest(Scope.PROCESS) is declaration.context.region
+    )

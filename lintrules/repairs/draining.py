@@ -26,7 +26,7 @@ def draining_help(pipeline: Pipeline, reader: Command) -> str:
 
 def drain_grep(flow: Flow, pipeline: Pipeline, reader: Command) -> Fix | None:
     """Drop the `q`, and send the matches nowhere."""
-    source, options = editable_source(flow, reader), reader.options
+    source, options = editable_source(reader), reader.options
     if source is None or reader.program not in ("grep", "egrep", "fgrep") or reader.node.redirects:
         return None
     if options.has("-m", "--max-count", "-l", "--quiet", "--silent") or reader.reply.inputs[0] is not reader.stdin:

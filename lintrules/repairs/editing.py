@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from lintrules.findings import Edit, Fix, Location
 from lintrules.frontends.shell.source import ShellSource
-from lintrules.ir.graph import Flow, Placed
+from lintrules.ir.graph import Placed
 from lintrules.text import Span
 
 
-def editable_source(flow: Flow, placed: Placed) -> ShellSource | None:
+def editable_source(placed: Placed) -> ShellSource | None:
     """None for code in a sourced file, or in a string whose quoting an edit could break."""
-    source, fragment = placed.source, flow.fragment
+    source, fragment = placed.source, placed.fragment
     if not fragment.editable or fragment.strict_only:  # A Markdown fence is pasted into a shell that is not known.
         return None
     return source if isinstance(source, ShellSource) and source.text is fragment.text else None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import fails
+from lintrules.analysis.statuses import captured_commands
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_input, downstream, uses
-from lintrules.flow.effects import fails
-from lintrules.flow.statuses import captured_commands
 from lintrules.frontends.shell.callers import is_sourced
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
@@ -80,7 +80,7 @@ def ends_the_run(flow: Flow, origin: Placed, supposition: Supposition) -> bool:
     """On every way on from `origin`, the fragment fails."""
     loop = origin.region.nearest(Scope.LOOP)
     return not is_retried(origin) and any(
-        stop.region.nearest(Scope.PROCESS) is flow.root
+        stop.region.nearest(Scope.PROCESS) is origin.context.region
         and (loop is None or loop.holds(stop))  # Or a later round has the last word.
         and supposition.runs(stop.region) is True
         and not _can_be_jumped(flow, origin, stop, supposition)

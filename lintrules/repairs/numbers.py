@@ -21,7 +21,7 @@ def count_unended_line(flow: Flow, count: Value) -> Fix | None:
     wc = count.step
     if not isinstance(wc, Command) or any(use.role is Role.VERDICT for use in uses(count, as_input)):
         return None
-    source = editable_source(flow, wc)
+    source = editable_source(wc)
     if source is None or source.written(wc.node) != "wc -l" or not callers_are_seen(flow, wc):
         return None
     if flow.fragment.host not in ("script", "command", "make"):  # Other hosts have their own use for quotes or braces.
@@ -59,7 +59,7 @@ def _hides_a_writer(search: Command) -> bool:
 
 
 def drop_second_zero(flow: Flow, stream: Value, search: Command, echo: Command) -> Fix | None:
-    source = editable_source(flow, echo)
+    source = editable_source(echo)
     if source is None or not _always_prints_its_count(search, echo) or not callers_are_seen(flow, echo):
         return None
     may_be_invalid = any(HOLE in word for word in search.argv) and not search.options.has("-F", "--fixed-strings")

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
+from typing import cast
 
+from lintrules.analysis.hazard import Hazard, Repair
+from lintrules.analysis.statuses import as_status, is_tested
 from lintrules.analysis.uses import Role, downstream, uses
 from lintrules.findings import Edit, Fix, Location
-from lintrules.flow.statuses import as_status, is_tested
 from lintrules.frontends.shell.callers import is_run_with_sh, may_be_sourced
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Command, Pipeline
-from lintrules.ir.graph import Call, Flow, Op, Scope, Value
+from lintrules.ir.graph import Call, Context, Flow, Op, Scope, Value
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
 from lintrules.repairs.pipes import drains
@@ -24,12 +26,21 @@ from lintrules.text import HOLE, Span
 _SET = "set -o pipefail"
 
 
-class Pipefail:
-    """The repairs for one flow. `faulty` are the pipelines that are shown to hide a failure that matters."""
+def turn_pipefail_on(flow: Flow, pipeline: Pipeline, shown: Sequence[Hazard]) -> Repair:
+    key = (Pipefail, pipeline.context)
+    if key not in flow.answers:
+        flow.answers[key] = Pipefail(flow, pipeline.context, {hazard.at.span for hazard in shown})
+    pipefail = cast(Pipefail, flow.answers[key])
+    return Repair(pipefail.help(pipeline), pipefail.fix(pipeline))
 
-    def __init__(self, flow: Flow, faulty: Iterable[Pipeline]) -> None:
+
+class Pipefail:
+    """The repairs for one script or step. `faulty` are the pipelines that are shown to hide a failure that matters."""
+
+    def __init__(self, flow: Flow, context: Context, faulty: set[Span]) -> None:
         self._flow = flow
-        self._faulty = {pipeline.span for pipeline in faulty}
+        self._context = context
+        self._faulty = faulty
         self._traces: defaultdict[Span, list[Pipeline]] = defaultdict(list)
         for pipeline in flow.pipelines:
             self._traces[pipeline.span].append(pipeline)
@@ -62,8 +73,8 @@ class Pipefail:
         if pipeline.span not in self._faulty or not self._is_mended(pipeline.span) or exits.is_library(flow):
             return None
         # An exported SHELLOPTS hands the option to every script that is run.
-        is_handed_on = "SHELLOPTS" in flow.fragment.text.file.content
-        if not self._runs_in_bash(pipeline) or is_handed_on or _is_switched_off(flow):
+        is_handed_on = "SHELLOPTS" in pipeline.fragment.text.file.content
+        if not self._runs_in_bash(pipeline) or is_handed_on or _is_switched_off(pipeline):
             return None
         if self._can_cover_all(pipeline):
             edits = [_for_child(flow, pipeline.launcher) if pipeline.launcher else _at_the_start(flow, pipeline)]
@@ -72,12 +83,12 @@ class Pipefail:
         return whole_fix("Turn pipefail on", edits, safe=False)
 
     def _how_to_turn_it_on(self, pipeline: Pipeline) -> str | None:
-        launcher, advice = pipeline.launcher, self._flow.fragment.advice
+        launcher, advice = pipeline.launcher, pipeline.fragment.advice
         is_bash = self._runs_in_bash(pipeline)
         if pipeline.shell.program == "bash" and not is_bash:
             return None
         if not self._can_cover_all(pipeline):
-            can_be_wrapped = is_bash and not _gets_arguments(self._flow, pipeline)
+            can_be_wrapped = is_bash and not _gets_arguments(pipeline)
             return f"turn pipefail on for this pipeline alone: `({_SET}; cmd | ..)`" if can_be_wrapped else None
         if isinstance(launcher, Call):
             return 'run it as `["bash", "-o", "pipefail", "-c", command]`, in place of `shell=True`'
@@ -92,12 +103,14 @@ class Pipefail:
         return pipeline.shell.program == "bash" and not (self._is_script(pipeline) and is_run_with_sh(self._flow))
 
     def _is_script(self, pipeline: Pipeline) -> bool:
-        return pipeline.launcher is None and self._flow.fragment.host == "script"
+        return pipeline.launcher is None and pipeline.fragment.host == "script"
 
     def _can_cover_all(self, pipeline: Pipeline) -> bool:
         """Whether the option can be set for the whole shell that runs this pipeline."""
         flow, launcher = self._flow, pipeline.launcher
-        if launcher is None and (flow.fragment.shares_shell or exits.is_library(flow) or _is_switched_off(flow)):
+        if launcher is None and (
+            pipeline.fragment.shares_shell or exits.is_library(flow) or _is_switched_off(pipeline)
+        ):
             return False
         others = self._in_the_way(launcher)
         if others is None or not others <= {pipeline.span}:
@@ -106,14 +119,10 @@ class Pipefail:
 
     def _pipelines_in_the_way(self, launcher: object) -> set[Span] | None:
         """Those that the option might harm. None if this shell runs code that is not in sight."""
-        flow = self._flow
-        own = [pipeline for pipeline in flow.pipelines if pipeline.launcher is launcher]
+        flow, context = self._flow, self._context
+        own = [pipeline for pipeline in flow.pipelines if pipeline.launcher is launcher and pipeline.context is context]
         source = own[0].source
-        if (
-            flow.root.inner.has_unseen_code
-            or not isinstance(source, ShellSource)
-            or _runs_other_code(flow, source, own)
-        ):
+        if context.has_unseen_code or not isinstance(source, ShellSource) or _runs_other_code(flow, source, own):
             return None
         return {
             pipeline.span
@@ -152,7 +161,7 @@ def _is_plain_work(flow: Flow, command: Command | None, inside: Sequence[Command
     """A function or a group has a status of its own making, and a program out of sight may be grep."""
     if command is None or command.function is not None or HOLE in command.program or command.background:
         return False
-    if command.facts.kind == "unknown" and flow.root.inner.has_unseen_code:
+    if command.facts.kind == "unknown" and command.context.has_unseen_code:
         return False
     return not any(exits.may_fail_when_healthy(flow, one) for one in inside)
 
@@ -169,7 +178,7 @@ def _is_unread(flow: Flow, pipeline: Pipeline) -> bool:
     process = pipeline.region.nearest(Scope.PROCESS)
     is_captured = process is not None and isinstance(process.node, nodes.Substitution)
     is_dropped = is_captured and not pipeline.shell.errexit and not _is_in_an_assignment(pipeline)
-    if not is_dropped and (pipeline.shell.errexit or process is not flow.root):
+    if not is_dropped and (pipeline.shell.errexit or process is not pipeline.context.region):
         return False
     return exits.callers_are_seen(flow, pipeline) and not any(uses(pipeline.ok, as_status))
 
@@ -190,21 +199,22 @@ def _runs_other_code(flow: Flow, source: ShellSource, traced: Sequence[Pipeline]
     seen = {pipeline.node for pipeline in traced}
     written = (node for node in walk(source.script.statements) if isinstance(node, nodes.Pipeline))
     own = {command.node for pipeline in traced for stage in pipeline.stages for command in stage.commands}
+    context = traced[0].context
     return (
-        any(function.name == "source" for function in flow.functions)
-        or any(HOLE in command.program and command.node not in own for command in flow.commands)
+        any(function.name == "source" and function.context is context for function in flow.functions)
+        or any(HOLE in one.program and one.node not in own and one.context is context for one in flow.commands)
         or re.search(r"BASH_SOURCE\S* +[!=]=? +\S*\$\{?0|\$\{?0\S* +[!=]=? +\S*BASH_SOURCE", source.text.content)
         is not None
         or any(len(node.stages) > 1 and node not in seen for node in written)
     )
 
 
-def _is_switched_off(flow: Flow) -> bool:
-    return re.search(r"\+\w*o pipefail", flow.fragment.text.content) is not None
+def _is_switched_off(pipeline: Pipeline) -> bool:
+    return re.search(r"\+\w*o pipefail", pipeline.fragment.text.content) is not None
 
 
 def _at_the_start(flow: Flow, pipeline: Pipeline) -> Edit | None:
-    source, advice = editable_source(flow, pipeline), flow.fragment.advice
+    source, advice = editable_source(pipeline), pipeline.fragment.advice
     if source is None:
         return None
     if advice and advice.edit:
@@ -221,22 +231,22 @@ def _for_child(flow: Flow, launcher: object) -> Edit | None:
     """Bash takes long options only before short ones."""
     if not isinstance(launcher, Command) or launcher.program != "bash":
         return None
-    source = editable_source(flow, launcher)
+    source = editable_source(launcher)
     flags = [word for word in launcher.arguments[1:] if re.fullmatch(r"-[a-zA-Z]+", str(word.constant))]
     if source is None or not flags or flags[0].node not in launcher.node.words:
         return None
     return insert_before(source, flags[0].node.start, "-o pipefail ")
 
 
-def _gets_arguments(flow: Flow, pipeline: Pipeline) -> bool:
+def _gets_arguments(pipeline: Pipeline) -> bool:
     """npm appends the words after `--` to the script's last command."""
-    return flow.fragment.host == "npm" and not flow.fragment.text.content[pipeline.node.end :].strip()
+    return pipeline.fragment.host == "npm" and not pipeline.fragment.text.content[pipeline.node.end :].strip()
 
 
 def _for_it_alone(flow: Flow, pipeline: Pipeline) -> list[Edit | None]:
-    source = editable_source(flow, pipeline)
+    source = editable_source(pipeline)
     # A subshell would take PIPESTATUS with it, and set off an inherited ERR trap a second time.
-    if source is None or re.search(r"PIPESTATUS|\bERR\b", source.text.content) or _gets_arguments(flow, pipeline):
+    if source is None or re.search(r"PIPESTATUS|\bERR\b", source.text.content) or _gets_arguments(pipeline):
         return []
     stages = pipeline.node.stages
     if any(isinstance(node, nodes.Substitution) for node in walk(stages)):

@@ -43,6 +43,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "help": finding.help,
         "notes": finding.notes,
         "strict": finding.strict,
+        "evidence": {"likelihood": finding.likelihood, "sink": finding.sink},
         "fingerprint": finding.fingerprint,
         "related": [{**_location(each.location), "message": each.message} for each in finding.related],
     }

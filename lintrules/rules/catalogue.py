@@ -10,7 +10,7 @@ from importlib import import_module
 from lintrules.rules.rule import PRECEDENCE, Rule
 
 BAD_IGNORE = "bad-ignore"
-"""The one rule with no `match`: it judges suppressions, once the other rules have run."""
+"""The one rule with no `hazards`: it judges suppressions, once the other rules have run."""
 
 
 @cache
@@ -40,8 +40,9 @@ def are_related(rule: str, other: str) -> bool:
 def load(name: str) -> Rule:
     family = families()[name]
     module = import_module(f"lintrules.rules.{family}.{name.replace('-', '_')}")
-    match = (lambda flow: ()) if name == BAD_IGNORE else module.match
-    return Rule(name, family, module.__doc__ or "", module.PYTHON_SIGNS, match)
+    match = getattr(module, "match", None)
+    hazards = (lambda flow: ()) if name == BAD_IGNORE or match else module.hazards
+    return Rule(name, family, module.__doc__ or "", module.PYTHON_SIGNS, hazards, match)
 
 
 def all_rules() -> list[Rule]:

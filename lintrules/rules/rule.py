@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from lintrules.analysis.hazard import Hazard
+from lintrules.analysis.hazard import Mark as Mark
 from lintrules.findings import Fix
 from lintrules.text import Span
 
 if TYPE_CHECKING:
     from lintrules.ir.graph import Flow
-
-
-class Mark(NamedTuple):
-    span: Span
-    label: str
 
 
 class Fault(NamedTuple):
@@ -36,7 +33,7 @@ class Fault(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """Read from `rules/<family>/<name>.py`, which has a docstring, `PYTHON_SIGNS` and `match`.
+    """Read from `rules/<family>/<name>.py`, which has a docstring, `PYTHON_SIGNS` and `hazards`.
 
     `python_signs` holds regular expressions, and a Python file is parsed only if some rule's sign is in its text.
     """
@@ -45,7 +42,8 @@ class Rule(NamedTuple):
     family: str
     documentation: str
     python_signs: tuple[str, ...]
-    match: Callable[[Flow], Iterable[Fault]]
+    hazards: Callable[[Flow], Iterable[Hazard]]
+    match: Callable[[Flow], Iterable[Fault]] | None = None
 
 
 PRECEDENCE = (

@@ -2,9 +2,7 @@ import json
 import shutil
 
 import pytest
-from support.running import BROKEN, CLEAN, FAULTY
-
-from lintrules.rules.rule import Fault, Mark
+from support.running import BROKEN, CLEAN, FAULTY, made_up
 
 WITH_BASELINE = ("--baseline", "known.json")
 
@@ -52,7 +50,7 @@ def test_the_configuration_key_is_relative_to_its_file(adopted):
 
 
 def test_a_more_specific_rule_breaks_nobody(adopted, replace_rule):
-    replace_rule("error-as-zero", lambda flow: [Fault(Mark(flow.fragment.text.span(19, 30), ""), "message", "help")])
+    replace_rule("error-as-zero", lambda flow: [made_up(flow, flow.fragment.text.span(19, 30))])
     assert adopted.found("--no-cache", "z.sh") == ["z.sh:3 error-as-zero"]
     report = adopted.report("--no-cache", *WITH_BASELINE)
     assert (report["findings"], report["stale_baseline"]) == ([], [])

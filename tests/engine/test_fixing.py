@@ -3,11 +3,10 @@ import re
 import subprocess
 
 import pytest
-from support.running import FAULTY
+from support.running import FAULTY, made_up
 
 from lintrules.engine.fixing import Repair, save
 from lintrules.findings import Edit, Fix, Location
-from lintrules.rules.rule import Fault, Mark
 
 MASKED = '#!/bin/bash\nset -e\ncheck() {\n  local out=$(gofmt -l .)\n  [ -z "$out" ]\n}\ncheck\n'
 WORKFLOW = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n"
@@ -23,7 +22,7 @@ def renaming(replace_rule):
             for word in re.finditer("|".join(replacements), text.content):
                 span, new = text.span(*word.span()), replacements[word[0]]
                 fix = Fix("rename", (Edit(Location.of(span), new),), True) if new else None
-                yield Fault(Mark(span, ""), "message", "help", fix=fix)
+                yield made_up(flow, span, fix)
 
         replace_rule("dropped-bound", match)
 

@@ -3,18 +3,20 @@
 import pytest
 from support.running import FAULTY
 
+from lintrules.analysis.assess import Fault
+from lintrules.analysis.hazard import Mark
 from lintrules.engine.jobs import Settings
 from lintrules.engine.precedence import Claim
 from lintrules.engine.suppression import Suppressions
 from lintrules.engine.verdicts import decide
-from lintrules.rules.rule import Fault, Mark
 from lintrules.text import SourceFile, Span
 
 FILE = SourceFile("/a.sh", "first | second | third # comment\n")
 
 
-def claim(rule, start, end, **fields):
-    return Claim(rule, Fault(Mark(Span(FILE, start, end), ""), "message", "help", **fields))
+def claim(rule, start, end, strict=False, **fields):
+    fault = Fault(Mark(Span(FILE, start, end), ""), "message", "help", **fields)
+    return Claim(rule, fault.as_foreign() if strict else fault)
 
 
 def decided(claims, strict=False, ignore=None):

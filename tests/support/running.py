@@ -14,6 +14,8 @@ from typing import NamedTuple
 import pytest
 from support.linting import lint, write
 
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.cli import main
 from lintrules.rules import catalogue
 
@@ -86,16 +88,24 @@ def workspace(tmp_path, monkeypatch):
     return Workspace(root)
 
 
+def made_up(flow, span, fix=None):
+    """A hazard that shows by default."""
+    source = Source(flow.root, Likelihood.CERTAIN)
+    return Hazard(source, Mark(span, ""), Reaches(SinkKind.GATE_PASSES), "message", Repair("help", fix))
+
+
 @pytest.fixture
 def replace_rule(monkeypatch):
-    """Gives a rule another `match`, to make what no real rule should: a crash, a hang, a bad fix."""
+    """Gives a rule other `hazards`, to make what no real rule should: a crash, a hang, a bad fix."""
     if sys.platform != "linux":
         pytest.skip("workers see a patch only where they are forked")
 
-    def replace(name, match):
+    def replace(name, hazards):
         load = catalogue.load
         monkeypatch.setattr(
-            catalogue, "load", lambda each: load(each)._replace(match=match) if each == name else load(each)
+            catalogue,
+            "load",
+            lambda each: load(each)._replace(hazards=hazards, match=None) if each == name else load(each),
         )
 
     return replace

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 
+from lintrules.analysis.effects import announces_skip, announces_success, complains, fails, following, kind_of, side
 from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, role_of
 from lintrules.flow.claims.stakes import Claim, Stake, action_of
-from lintrules.flow.effects import announces_skip, announces_success, complains, fails, following, kind_of, side
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Scope
 from lintrules.ir.values import is_published, text_of
 from lintrules.knowledge.commands import ACTIONS, WORK

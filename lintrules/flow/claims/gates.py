@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import following, kind_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.flow.claims.stakes import Claim, Stake
-from lintrules.flow.effects import following, kind_of
 from lintrules.flow.outcomes import Outcome, notice
 from lintrules.ir.graph import Act, Effect, Flow, Loop, Op, Value, effects_in
 from lintrules.ir.values import upstream

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
-from lintrules.flow.effects import kind_of
-from lintrules.flow.pages import request_of
-from lintrules.flow.writes.recognition import write_of
+from lintrules.analysis.effects import kind_of
+from lintrules.frontends.http import request_of
+from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Flow, Value
 from lintrules.ir.values import parts_of

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from lintrules.flow.pages import pages_in, request_of
-from lintrules.flow.pages.numbers import number_of
+from lintrules.flow.pages import pages_in
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Placed, Region, Scope, Value
-from lintrules.ir.values import embedded, likely_text, plain, upstream
+from lintrules.ir.values import embedded, likely_text, number_of, plain, upstream
 from lintrules.knowledge import measurements
 from lintrules.text import HOLE
 

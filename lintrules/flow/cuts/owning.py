@@ -9,10 +9,10 @@ from lintrules.analysis.uses import Role, Use, as_data, downstream, uses
 from lintrules.flow.cuts.finding import Cut
 from lintrules.flow.cuts.totals import keeps_items
 from lintrules.flow.pages.labels import function_names
-from lintrules.flow.pages.numbers import Threshold, number_of, thresholds
+from lintrules.flow.pages.numbers import Threshold, thresholds
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Flow, Loop, Op, Placed, Scope, Step, Value
-from lintrules.ir.values import likely_text, plain, upstream
+from lintrules.ir.values import likely_text, number_of, plain, upstream
 from lintrules.knowledge import paging
 from lintrules.knowledge.measurements import mentions
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import announces_success_after
 from lintrules.analysis.uses import downstream, uses
 from lintrules.flow.claims import Claim, Stake, is_noticed, supposing_none, verdicts
 from lintrules.flow.cuts.finding import Cut
 from lintrules.flow.cuts.totals import keeps_items
-from lintrules.flow.effects import announces_success_after
 from lintrules.ir.evaluation import NOTHING
 from lintrules.ir.graph import Act, Branch, Flow, Loop, Op, Value
 from lintrules.ir.values import plain

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from lintrules.analysis.uses import REPORTED, Role, Use, as_data, downstream, uses
 from lintrules.flow.cuts.finding import Cut
-from lintrules.flow.pages.numbers import number_of
 from lintrules.ir.graph import Call, Effect, Loop, Op, Scope, Value
-from lintrules.ir.values import parts_of, text_of
+from lintrules.ir.values import number_of, parts_of, text_of
 from lintrules.knowledge import measurements
 from lintrules.text import HOLE
 

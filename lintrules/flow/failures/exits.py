@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import complains, fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream, uses
-from lintrules.flow.effects import complains, fails
 from lintrules.flow.failures.context import is_check_file
 from lintrules.flow.failures.swallowed import Swallowed
 from lintrules.flow.outcomes import Outcome, notice

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from lintrules.analysis.effects import fails, following
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.effects import fails, following
 from lintrules.flow.failures.context import is_check_file, is_explained
 from lintrules.flow.failures.launches import launches
 from lintrules.flow.failures.verdicts import leading, stated_verdict

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.flow.effects import announces_success, complains, fails, following
+from lintrules.analysis.effects import announces_success, complains, fails, following
 from lintrules.flow.failures.context import is_check_file
 from lintrules.flow.failures.handler import Handler, is_implied
 from lintrules.flow.failures.ignoring import verdict_ignored

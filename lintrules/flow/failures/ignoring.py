@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lintrules.flow.effects import announces_success_after
+from lintrules.analysis.effects import announces_success_after
 from lintrules.flow.failures.context import is_check_file
 from lintrules.flow.failures.handler import Handler
 from lintrules.flow.failures.swallowed import Pass

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from lintrules.analysis.effects import fails, kind_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, Role, Use, as_data, downstream, uses
-from lintrules.flow.effects import fails, kind_of
 from lintrules.flow.failures.context import function_name
 from lintrules.flow.failures.launches import Launch
 from lintrules.flow.failures.verdicts import fields_of, means_pass

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import announces_success, fails, following, kind_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
-from lintrules.flow.effects import announces_success, fails, following, kind_of
 from lintrules.flow.failures.context import function_name, is_check_file
 from lintrules.flow.failures.handler import Handler, is_implied
 from lintrules.flow.failures.swallowed import Swallowed

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from lintrules.analysis.effects import fails
 from lintrules.analysis.uses import Role, uses
-from lintrules.flow.effects import fails
 from lintrules.ir.graph import Branch, Call, Effect, Op, Step, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.failures import speaks_of, words_for

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from lintrules.analysis.effects import complains, fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
-from lintrules.flow.effects import complains, fails
 from lintrules.flow.fallbacks.mishaps import Mishap
 from lintrules.flow.fallbacks.stand_ins import StandIn, entered_zero
 from lintrules.flow.fallbacks.zeros import zero_of

@@ -11,7 +11,7 @@ from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
 from lintrules.flow.fallbacks.origins import Origin, Reach, origin_of
 from lintrules.flow.fallbacks.zeros import gathers_errors
-from lintrules.flow.pages import request_of
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Call, Op, Region, Step, Value

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from lintrules.flow.pages import request_of
 from lintrules.flow.statuses import seldom_fails
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Flow, Op, Value
 from lintrules.ir.values import likely_text, path_key, upstream

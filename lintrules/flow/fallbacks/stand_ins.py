@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from lintrules.analysis.effects import side
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, role_of
-from lintrules.flow.effects import side
 from lintrules.flow.fallbacks.mishaps import Mishap
 from lintrules.flow.fallbacks.zeros import does_nothing, is_zero_text, zero_of
 from lintrules.flow.writes.places import spelling

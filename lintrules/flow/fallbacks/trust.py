@@ -6,15 +6,15 @@ from collections.abc import Container, Iterator
 from itertools import dropwhile, islice, pairwise
 from typing import Any, NamedTuple
 
+from lintrules.analysis.effects import complains, fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, Use, as_data, downstream, path_to, uses
 from lintrules.flow.claims import Claim, Stake, is_noticed, supposing_none, verdicts
-from lintrules.flow.effects import complains, fails
 from lintrules.flow.fallbacks.heeding import Heed, heed
 from lintrules.flow.fallbacks.mishaps import Mishap
 from lintrules.flow.fallbacks.stand_ins import StandIn, stand_ins
 from lintrules.flow.fallbacks.write_backs import write_backs
-from lintrules.flow.pages import request_of
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Value
 from lintrules.ir.values import plain, upstream

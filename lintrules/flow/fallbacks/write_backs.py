@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from lintrules.analysis.uses import as_data, uses
 from lintrules.flow.claims import Claim, Stake
-from lintrules.flow.pages import request_of
-from lintrules.flow.writes.recognition import write_of
+from lintrules.frontends.http import request_of
+from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Op, Value
 from lintrules.ir.values import path_key

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import kind_of
 from lintrules.flow.gates.probes import Probe, probes_in
 from lintrules.flow.gates.verdicts import command_line, later_effects, led_to
 from lintrules.ir.commands import Command

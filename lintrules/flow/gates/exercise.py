@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import kind_of
 from lintrules.flow.gates.probes import Probe
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Placed, Scope, Value

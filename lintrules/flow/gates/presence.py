@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from lintrules.analysis.effects import complains, side
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
-from lintrules.flow.effects import complains, side
 from lintrules.flow.gates.probes import Probe
 from lintrules.flow.gates.verdicts import Given, command_line, led_to
 from lintrules.ir.commands import Command

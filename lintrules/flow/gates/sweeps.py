@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from lintrules.analysis.effects import complains, fails, kind_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.effects import complains, fails, kind_of
 from lintrules.flow.gates.tree import (
     Standing,
     existence_tests,

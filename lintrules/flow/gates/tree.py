@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice
 
-from lintrules.flow.effects import kind_of
+from lintrules.analysis.effects import kind_of
 from lintrules.flow.scans.coverage import Coverage, Reach, name_matches
 from lintrules.flow.scans.paths import folder_of, texts_of
 from lintrules.flow.scans.patterns import TooCostly

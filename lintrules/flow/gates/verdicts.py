@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
+from lintrules.analysis.effects import announces_success, complains, fails, following, side
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, role_of
-from lintrules.flow.effects import announces_success, complains, fails, following, side
 from lintrules.flow.outcomes import Outcome, notice
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Placed, Region, Scope, Step, Value, effects_in

@@ -7,13 +7,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lintrules.ir.graph import Call, Effect, Flow, Op
+from lintrules.frontends.http import HTTP_PROGRAMS
+from lintrules.ir.graph import Flow, Op
 
 if TYPE_CHECKING:
     from lintrules.flow.pages.page import Page
-    from lintrules.flow.pages.requests import Request
 
-HTTP_PROGRAMS = ("gh", "glab", "curl", "wget")
 PROGRAMS = (*HTTP_PROGRAMS, "aws", "kubectl", "helm")
 
 
@@ -25,12 +24,3 @@ def pages_in(flow: Flow) -> list[Page]:
     from lintrules.flow.pages.recognition import recognise
 
     return recognise(flow)
-
-
-def request_of(step: Effect) -> Request | None:
-    """The HTTP request that a Command or Call makes, if it makes one."""
-    if not isinstance(step, Call) and getattr(step, "program", "") not in HTTP_PROGRAMS:
-        return None
-    from lintrules.flow.pages.requests import read_request
-
-    return read_request(step)

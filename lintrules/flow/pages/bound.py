@@ -8,14 +8,14 @@ from typing import cast
 
 from lintrules.analysis.uses import Role, as_data, downstream, role_of
 from lintrules.flow.pages.loops import tests_before, ways_out
-from lintrules.flow.pages.numbers import Threshold, number_of, thresholds
+from lintrules.flow.pages.numbers import Threshold, thresholds
 from lintrules.flow.pages.page import Page, loops_around
 from lintrules.flow.pages.reading import Claim, Kind, read
 from lintrules.flow.pages.trail import follow
 from lintrules.flow.pages.trust import is_implicit
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Flow, Op, Step, Value
-from lintrules.ir.values import alternatives, path_key, plain, text_of, upstream
+from lintrules.ir.values import alternatives, number_of, path_key, plain, text_of, upstream
 from lintrules.knowledge import paging
 
 _MAX_DEPTH = 6

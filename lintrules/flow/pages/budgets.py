@@ -6,18 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.effects import complains, fails, following
 from lintrules.analysis.uses import REPORTED, Role, Use
-from lintrules.flow.effects import complains, fails, following
 from lintrules.flow.pages.labels import labels_on
 from lintrules.flow.pages.loops import tests_before
-from lintrules.flow.pages.numbers import carries_number, number_of
+from lintrules.flow.pages.numbers import carries_number
 from lintrules.flow.pages.page import loops_around, varies_in
 from lintrules.flow.pages.pagers import Pager
 from lintrules.flow.pages.reading import Kind
 from lintrules.flow.pages.trust import is_export, real_uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Call, Effect, Op, Step, Value, effects_in
-from lintrules.ir.values import alternatives, plain, text_of, upstream
+from lintrules.ir.values import alternatives, number_of, plain, text_of, upstream
 from lintrules.knowledge import paging
 
 _JOINS = (Op.LOOPED, Op.MERGE)

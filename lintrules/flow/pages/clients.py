@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lintrules.flow.pages.jmespath import read_query
 from lintrules.flow.pages.page import Page, loops_around
-from lintrules.flow.pages.parameters import Parameters, Spelling
+from lintrules.frontends.http.parameters import Parameters, Spelling
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Value
 from lintrules.ir.values import plain, text_of, upstream

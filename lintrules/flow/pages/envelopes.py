@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.flow.pages.page import Page, loops_around
-from lintrules.flow.pages.parameters import Parameters
+from lintrules.frontends.http.parameters import Parameters
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.ir.values import path_key, upstream
 from lintrules.knowledge import paging

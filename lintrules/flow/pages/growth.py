@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lintrules.flow.pages.labels import supports_tests
 from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.requests import read_request
+from lintrules.frontends.http.requests import read_request
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect
 from lintrules.ir.values import upstream

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from lintrules.flow.pages.graphql import connections
 from lintrules.flow.pages.page import LARGE_LIMIT, Page
-from lintrules.flow.pages.parameters import Parameter, Parameters
-from lintrules.flow.pages.requests import Request
+from lintrules.frontends.http.parameters import Parameter, Parameters
+from lintrules.frontends.http.requests import Request
 from lintrules.ir.commands import Command
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Source

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import Role, downstream, role_of
-from lintrules.flow.effects import kind_of
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Region, Scope, Value
 from lintrules.ir.values import alternatives, upstream
 

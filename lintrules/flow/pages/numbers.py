@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lintrules.analysis.uses import Through, as_data, downstream
 from lintrules.flow.pages.trail import PASSES_ON
 from lintrules.ir.graph import Op, Value
-from lintrules.ir.values import likely_text, plain
+from lintrules.ir.values import number_of
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _CARRIES = (*PASSES_ON, Op.MAP, Op.ARITHMETIC, Op.RECORD, Op.LIST, Op.FIELD, Op.ITEM, Op.REDUCE, Op.PICK, Op.FILTER)
@@ -31,22 +31,6 @@ class Threshold(NamedTuple):
         """How high the count must be able to go for the test to tell its two sides apart."""
         number = self.number
         return None if number is None else number + (self.operator in (">", "<=") or number == 0)
-
-
-def number_of(value: Value) -> int | None:
-    """The number that it most likely is: a default counts."""
-    value = plain(value)
-    if value.op is Op.MAP and value.name in ("integer", "json"):
-        return number_of(value.inputs[0])
-    if value.op is Op.ARITHMETIC and value.name in ("+", "-"):
-        left, right = (_written_number(part) for part in value.inputs)
-        return None if left is None or right is None else left + right if value.name == "+" else left - right
-    return _written_number(value)
-
-
-def _written_number(value: Value) -> int | None:
-    text = "" if value.op in (Op.CARRIED, Op.LOOPED) else likely_text(value)
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 16 else None
 
 
 def carries_number(used: Value, made: Value) -> bool:

@@ -6,9 +6,9 @@ import math
 from copy import copy
 from functools import cached_property
 
-from lintrules.flow.pages import request_of
 from lintrules.flow.pages.jmespath import Query
-from lintrules.flow.pages.parameters import Parameter, Parameters
+from lintrules.frontends.http import request_of
+from lintrules.frontends.http.parameters import Parameter, Parameters
 from lintrules.ir.graph import Effect, Loop, Op, Placed, Scope, Value
 from lintrules.ir.values import upstream
 from lintrules.knowledge import paging

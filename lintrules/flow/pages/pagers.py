@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from lintrules.analysis.effects import fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_input, downstream
-from lintrules.flow.effects import fails
 from lintrules.flow.pages.loops import tests_before, ways_out
-from lintrules.flow.pages.numbers import Threshold, number_of, thresholds
+from lintrules.flow.pages.numbers import Threshold, thresholds
 from lintrules.flow.pages.page import Page, varies_in
 from lintrules.flow.pages.reading import Claim, Kind, read
 from lintrules.flow.pages.trail import Form
 from lintrules.ir.graph import Call, Flow, Loop, Op, Value
-from lintrules.ir.values import upstream
+from lintrules.ir.values import number_of, upstream
 
 
 class Pager:

@@ -8,8 +8,8 @@ from lintrules.flow.pages.clients import client_pages, command_pages
 from lintrules.flow.pages.envelopes import envelope_pages
 from lintrules.flow.pages.http import request_pages
 from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.requests import read_request
 from lintrules.flow.pages.saved import saved_pages
+from lintrules.frontends.http.requests import read_request
 from lintrules.ir.graph import Flow
 from lintrules.ir.remembering import once_per_flow
 from lintrules.text import HOLE

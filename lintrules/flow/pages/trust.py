@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import Role, Through, Use, as_data, downstream, uses
 from lintrules.flow.claims import Stake, is_noticed, supposing_none, verdicts
 from lintrules.flow.cuts.searches import nothing_found
-from lintrules.flow.effects import kind_of
 from lintrules.flow.pages.labels import function_names, is_limit_announced, labels_on, spoken, states_population
 from lintrules.flow.pages.numbers import Threshold, carries_number, keeps_scale, thresholds
 from lintrules.flow.pages.page import Page, loops_around

@@ -7,8 +7,8 @@ These are usually right, so the code has to show that what lies beyond the page 
 
 from __future__ import annotations
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import Role, as_data, downstream
-from lintrules.flow.effects import kind_of
 from lintrules.flow.pages.labels import labels_on, promises_all
 from lintrules.flow.pages.page import Page
 from lintrules.flow.pages.reading import Claim, Kind

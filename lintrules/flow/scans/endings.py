@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.effects import kind_of
 from lintrules.flow.scans.coverage import Coverage, Reach
 from lintrules.flow.scans.paths import covered_by, listed_by, read_by
 from lintrules.ir.graph import Effect, Flow, Op, Placed, Value

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from lintrules.analysis.effects import complains, fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, Role, Use, as_data, downstream, uses
-from lintrules.flow.effects import complains, fails
 from lintrules.flow.outcomes import notice
 from lintrules.flow.scans.conditions import match_leanings, runs_when
 from lintrules.flow.scans.harm import thresholds

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from lintrules.flow.writes.recognition import write_of
-from lintrules.flow.writes.steps import line_of, name_of, operands_of
 from lintrules.flow.writes.target import Target
+from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Branch, Call, Effect
+from lintrules.ir.steps import line_of, name_of, operands_of
 from lintrules.knowledge.writes import OF_FILES, suggests
 
 

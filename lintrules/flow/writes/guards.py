@@ -9,11 +9,11 @@ from lintrules.flow.writes.backups import backs_up
 from lintrules.flow.writes.inspection import concerns, inspects
 from lintrules.flow.writes.locks import is_locked
 from lintrules.flow.writes.places import is_called, origins, spelling
-from lintrules.flow.writes.recognition import Write
-from lintrules.flow.writes.steps import line_of, name_of
 from lintrules.flow.writes.target import Target
+from lintrules.frontends.writes import Write
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Guard, Op, Value
+from lintrules.ir.steps import line_of, name_of
 from lintrules.ir.values import upstream
 from lintrules.knowledge.writes import suggests
 

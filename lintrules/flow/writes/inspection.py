@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from lintrules.flow.writes.places import is_called, spelling
-from lintrules.flow.writes.recognition import write_of
-from lintrules.flow.writes.steps import line_of, operands_of
 from lintrules.flow.writes.target import Target
+from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Op, Value
+from lintrules.ir.steps import line_of, operands_of
 from lintrules.knowledge.writes import OF_FILES, REMOVALS, suggests
 
 _INQUIRING = ("check", "query", "script", "download", "unknown")

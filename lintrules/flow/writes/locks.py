@@ -6,10 +6,10 @@ from itertools import takewhile
 
 from lintrules.flow.writes.approach import Approach
 from lintrules.flow.writes.places import is_called, names_of
-from lintrules.flow.writes.recognition import write_of
-from lintrules.flow.writes.steps import line_of, receiver_name
+from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Op, Region, Scope, Value
+from lintrules.ir.steps import line_of, receiver_name
 from lintrules.knowledge.writes import suggests
 
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from lintrules.flow.writes.recognition import Write, parts_written
+from lintrules.frontends.writes import Write, parts_written
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Comment, Flow, Scope
 from lintrules.text import Span

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from lintrules.flow.writes.places import is_own, is_within, origins, spelling
-from lintrules.flow.writes.recognition import Write, write_of
-from lintrules.flow.writes.steps import line_of, operands_of
+from lintrules.frontends.writes import Write, write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Op, Value
+from lintrules.ir.steps import line_of, operands_of
 from lintrules.knowledge.writes import OF_FILES, REMOVALS
 
 _MOVES = ("cd", "pushd", "popd")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import islice
 
+from lintrules.analysis.effects import fails, kind_of
 from lintrules.analysis.uses import as_input, uses
 from lintrules.flow.claims import Stake, action_of
-from lintrules.flow.effects import fails, kind_of
 from lintrules.flow.fallbacks.trust import Trust
 from lintrules.flow.fallbacks.zeros import does_nothing
-from lintrules.flow.pages import request_of
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Scope
 from lintrules.ir.values import known_text, path_key

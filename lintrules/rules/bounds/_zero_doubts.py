@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import downstream
 from lintrules.flow.claims import Stake
-from lintrules.flow.effects import kind_of
 from lintrules.flow.fallbacks.origins import Reach, errors_are_merged
 from lintrules.flow.fallbacks.trust import Trust
 from lintrules.ir.commands import Command

@@ -6,18 +6,17 @@ import re
 from enum import Enum, auto
 from itertools import islice
 
+from lintrules.analysis.effects import complains, kind_of
 from lintrules.flow.claims import Stake, action_of
-from lintrules.flow.effects import complains, kind_of
 from lintrules.flow.fallbacks.origins import Reach, feeds_grep, is_validated
 from lintrules.flow.fallbacks.trust import Trust
 from lintrules.flow.pages import pages_in
 from lintrules.flow.pages.labels import function_names
-from lintrules.flow.pages.numbers import number_of
 from lintrules.flow.statuses import is_declared_optional, is_tested, supposing_failure, would_be_refused
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Region, Value
 from lintrules.ir.remembering import once_per_flow
-from lintrules.ir.values import text_of, upstream
+from lintrules.ir.values import number_of, text_of, upstream
 from lintrules.knowledge.measurements import mentions, names
 from lintrules.rules.bounds._zero_doubts import may_be_harmless
 from lintrules.rules.bounds._zero_grounds import has_grounds

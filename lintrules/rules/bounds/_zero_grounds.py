@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
+from lintrules.analysis.effects import announces_success, complains
 from lintrules.analysis.uses import REPORTED, Role, as_input, downstream, role_of
 from lintrules.flow.claims import Stake
-from lintrules.flow.effects import announces_success, complains
 from lintrules.flow.fallbacks.checkouts import holds_revisions
 from lintrules.flow.fallbacks.origins import Reach, feeds_grep
 from lintrules.flow.fallbacks.trust import Trust

@@ -6,8 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from itertools import islice
 
+from lintrules.analysis.effects import fails
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import fails
 from lintrules.flow.gates.ages import age_tests
 from lintrules.flow.gates.exercise import Exercise
 from lintrules.flow.gates.ports import has_port, is_awaited

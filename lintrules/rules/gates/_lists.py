@@ -6,8 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.effects import announces_success, complains
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import announces_success, complains
 from lintrules.flow.gates import sweeps
 from lintrules.flow.gates.sweeps import Listing, Sweep
 from lintrules.flow.gates.tree import Standing, described, fixed_part, standing_of

@@ -144,7 +144,7 @@ def _is_a_question(command: Command) -> bool:
 
 
 def _fix(flow: Flow, negation: Value, ending: str) -> Fix | None:
-    source = editable_source(flow, negation)
+    source = editable_source(negation)
     # Task's shell stops at a negated pipeline that fails, so there the edit would let a failing run pass.
     if source is None or flow.fragment.dialect == "Task" or is_retried(negation):
         return None

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
+from lintrules.analysis.effects import kind_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.effects import kind_of
 from lintrules.flow.gates.gaps import other_reads
 from lintrules.flow.gates.verdicts import (
     Gate,

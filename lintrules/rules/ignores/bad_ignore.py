@@ -40,9 +40,10 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from lintrules.analysis.assess import Fault
+from lintrules.analysis.hazard import Mark
 from lintrules.knowledge.tables import table
 from lintrules.rules.catalogue import families
-from lintrules.rules.rule import Fault, Mark
 from lintrules.suggestions import did_you_mean
 from lintrules.text import Span
 
@@ -88,11 +89,11 @@ def judge(suppression: Suppression, ran: Collection[str]) -> Iterator[Fault]:
         )
     elif stale:
         names = ", ".join(stale)
-        yield Fault(
+        fault = Fault(
             Mark(span, "nothing to suppress"),
             f"there is no {names} finding here, and this ignore would hide the next one",
             f"take {names} out of the list"
             if len(stale) < len(suppression.rules)
             else "remove the comment, or move it to the statement that is reported",
-            strict=suppression.strict_only,
         )
+        yield fault.as_foreign() if suppression.strict_only else fault

@@ -35,7 +35,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lintrules.rules.rule import Fault, Mark
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 
 if TYPE_CHECKING:
     from lintrules.frontends.markdown.words import Word
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 PYTHON_SIGNS = ()
 
 
-def match(flow: Flow) -> Iterator[Fault]:
+def hazards(flow: Flow) -> Iterator[Hazard]:
     if flow.fragment.language != "markdown":
         return
     # Imported here so that `hook` and `-c`, which see no Markdown, start faster.
@@ -64,10 +65,12 @@ def match(flow: Flow) -> Iterator[Fault]:
                         confine(argument, _matches(argument.word, flow.project), flow.project.root)
         except Refusal as refusal:
             at, fact = refusal.at.span(), row.fact.span()
-            yield Fault(
+            yield Hazard(
+                Source(flow.root, Likelihood.CERTAIN),
                 Mark(at, "`honestlint verify` cannot run this"),
+                Reaches(SinkKind.ALL_CLEAR),
                 f"the fact looks checked, but {refusal.reason}",
-                f"{refusal.repair}; or start the cell with `manual`",
+                Repair(f"{refusal.repair}; or start the cell with `manual`"),
                 related=(Mark(fact, "nothing notices if this changes"),)
                 if row.fact.content and not fact.overlaps(at)
                 else (),

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from lintrules.analysis.effects import announces_success_after, following
 from lintrules.analysis.uses import Role, uses
-from lintrules.flow.effects import announces_success_after, following
 from lintrules.flow.statuses import is_tested, would_be_refused
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Loop, Op, Scope, Value, effects_in

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from lintrules.analysis.effects import announces_success_after, following
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import announces_success_after, following
 from lintrules.flow.outcomes import notice
 from lintrules.flow.statuses import is_tested, would_be_refused
 from lintrules.ir.commands import Command, Pipeline

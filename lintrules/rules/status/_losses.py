@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from lintrules.analysis.effects import complains, fails, following
 from lintrules.analysis.uses import uses
-from lintrules.flow.effects import complains, fails, following
 from lintrules.flow.statuses import as_status, is_tested, would_be_refused
 from lintrules.frontends.shell.callers import callers_turn_on, runs_under_callers
 from lintrules.frontends.shell.source import ShellSource

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from typing import TypeVar
 
+from lintrules.analysis.effects import announces_skip, following
 from lintrules.analysis.supposition import Decision, Supposition
-from lintrules.flow.effects import announces_skip, following
 from lintrules.flow.outcomes import DECIDED, Consequence, Outcome, consequence
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Flow

@@ -51,9 +51,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from lintrules.analysis.effects import announces_success, fails_anyway
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, downstream, uses
-from lintrules.flow.effects import announces_success, fails_anyway
 from lintrules.flow.outcomes import Outcome, notice
 from lintrules.flow.statuses import is_declared_optional, is_saved, is_tested, only_waits
 from lintrules.ir.commands import Command

@@ -65,8 +65,8 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from lintrules.analysis.effects import following
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.effects import following
 from lintrules.flow.outcomes import DECIDED, NOTICED, Consequence, Outcome
 from lintrules.flow.statuses import (
     is_compared_with_expected,

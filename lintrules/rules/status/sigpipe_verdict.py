@@ -50,9 +50,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import fails, kind_of, side
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, uses
-from lintrules.flow.effects import fails, kind_of, side
 from lintrules.flow.outcomes import notice
 from lintrules.flow.statuses import is_tested, would_be_refused
 from lintrules.frontends.shell.callers import callers_turn_on, runs_under_callers

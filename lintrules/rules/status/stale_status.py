@@ -47,9 +47,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from lintrules.analysis.effects import announces_success, complains
 from lintrules.analysis.uses import uses
 from lintrules.findings import Fix
-from lintrules.flow.effects import announces_success, complains
 from lintrules.flow.statuses import would_be_refused
 from lintrules.frontends.shell.parameters import ABSENT_IN
 from lintrules.ir.commands import Command, Pipeline

@@ -11,10 +11,10 @@ from lintrules.flow.writes.backups import backs_up
 from lintrules.flow.writes.claims import Claim, claims_in
 from lintrules.flow.writes.guards import Guards
 from lintrules.flow.writes.places import is_called, is_own
-from lintrules.flow.writes.recognition import Write, parts_written, writes_in
 from lintrules.flow.writes.remarks import Remark, Tie, Tied, remarks_with
 from lintrules.flow.writes.target import Target
 from lintrules.frontends.trace import trace
+from lintrules.frontends.writes import Write, parts_written, writes_in
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Scope
 from lintrules.ir.values import is_published

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lintrules.flow.writes.recognition import Write
+from lintrules.frontends.writes import Write
 from lintrules.ir.commands import Command
 from lintrules.rules.rule import Fault, Mark
 from lintrules.rules.writes._reassurance import Reassurance

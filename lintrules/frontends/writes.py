@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lintrules.flow.writes.steps import line_of, receiver_name
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Value
 from lintrules.ir.options import Options
+from lintrules.ir.steps import line_of, receiver_name
 from lintrules.ir.values import likely_text, text_of, upstream
 from lintrules.knowledge import writes as knowledge
 from lintrules.knowledge.writes import RECEIVER, Loss, WritingCall

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from lintrules.flow.pages.numbers import number_of
 from lintrules.ir.graph import Call, Op, Value
-from lintrules.ir.values import alternatives, likely_text, parts_of, plain
+from lintrules.ir.values import alternatives, likely_text, number_of, parts_of, plain
 from lintrules.knowledge import paging
 from lintrules.text import HOLE
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from lintrules.analysis.supposition import Supposition
@@ -24,7 +25,7 @@ from lintrules.ir.graph import (
 )
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import Kind, Programs
-from lintrules.knowledge.phrases import sounds_like
+from lintrules.knowledge.phrases import Tone, sounds_like
 
 MAX_EFFECTS = 300
 """How far one side of a branch is read."""
@@ -43,6 +44,26 @@ def following(placed: Placed, region: Region | None = None) -> list[Step]:
     body = (region or placed.region).body
     start = bisect_right(body, placed.order, key=lambda later: later.order)
     return body[start : start + MAX_EFFECTS]
+
+
+def effects_after(placed: Placed) -> Iterator[Effect]:
+    """What may run after it, out to the end of the run, or of a function with no caller in sight."""
+
+    def later() -> Iterator[Effect]:
+        for region in placed.region.outward():
+            # Functions with no caller and traps are traced last, but do not come next.
+            steps = [step for step in following(placed, region) if not _stands_apart(step)]
+            yield from effects_in(steps)
+            if region.leaves is not None and region.scope is Scope.ARM and region.leaves.act is Act.EXIT:
+                return
+            if not region.called:
+                return
+
+    return islice(later(), MAX_EFFECTS)
+
+
+def _stands_apart(step: Step) -> bool:
+    return isinstance(step, Region) and (not step.called or step.name == "trap")
 
 
 def fails(effect: Effect, supposition: Supposition | None = None) -> bool:
@@ -74,11 +95,15 @@ def announces_success(effect: Effect) -> bool:
         return effect.function is None and sounds_like("success", _heading(effect))
     if effect.act is not Act.PRINT or effect.value is None or complains(effect):
         return False
-    return sounds_like("success", text_of(effect.value))
+    return says("success", effect) and not says("progress", effect)
 
 
 def announces_skip(effect: Effect) -> bool:
-    return effect.act is Act.PRINT and effect.value is not None and sounds_like("skip", text_of(effect.value))
+    return says("skip", effect)
+
+
+def says(tone: Tone, effect: Effect) -> bool:
+    return effect.act is Act.PRINT and effect.value is not None and sounds_like(tone, text_of(effect.value))
 
 
 def _heading(command: Command) -> str:
@@ -90,14 +115,17 @@ def _heading(command: Command) -> str:
 def fails_anyway(placed: Placed) -> bool:
     """It stands in code that goes on to fail, as a command does that is run again to show its errors."""
     arms = takewhile(lambda region: region.scope in (Scope.ARM, Scope.PROCESS), placed.region.outward())
-    return any(region.order and _ends_in_failure(region) for region in arms)
+    if any(region.order and _ends_in_failure(region) for region in arms):
+        return True
+    wiring = (region for region in placed.region.outward() if region.guards and region.language == "plan")
+    return any(Supposition({}).runs(region, region.region) is False for region in wiring)
 
 
 def _ends_in_failure(region: Region) -> bool:
     if region.leaves:
         return _is_sure_failure(region.leaves)
     last = next((step for step in reversed(region.body) if isinstance(step, Effect)), None)
-    return isinstance(last, Command) and last.program == "false"
+    return isinstance(last, Command) and last.ok.op is Op.CONSTANT and not last.ok.constant
 
 
 def _is_sure_failure(effect: Effect) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from lintrules.flow.pages.parameters import Parameters, Spelling
+from lintrules.frontends.http.parameters import Parameters, Spelling
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Op, Value
 from lintrules.ir.options import Argument

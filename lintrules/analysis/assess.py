@@ -1,0 +1,132 @@
+"""Asks of each hazard what the whole run then does, and words the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lintrules.analysis import wording
+from lintrules.analysis.dominance import is_dominated
+from lintrules.analysis.effects import fails_anyway
+from lintrules.analysis.evidence import Evidence, Handling, Likelihood, Setting, SinkKind
+from lintrules.analysis.handling import Handler
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Sink
+from lintrules.analysis.intent import intent_of
+from lintrules.analysis.levels import Level, is_strict, outlasts_a_stop, ruling
+from lintrules.analysis.propagation import propagate
+from lintrules.analysis.setting import setting_of
+from lintrules.findings import Fix
+from lintrules.ir.graph import Flow
+from lintrules.text import Span
+
+
+class Fault(NamedTuple):
+    """A hazard that is not silent, put into words. The fields are as for a Hazard."""
+
+    at: Mark
+    message: str
+    help: str
+    evidence: Evidence = Evidence(Likelihood.CERTAIN, SinkKind.GATE_PASSES)
+    related: tuple[Mark, ...] = ()
+    notes: tuple[str, ...] = ()
+    fix: Fix | None = None
+    subject: Span | None = None
+    witness: Callable[[], str | None] | None = None
+
+    @property
+    def strict(self) -> bool:
+        return is_strict(self.evidence)
+
+    def as_foreign(self) -> Fault:
+        return self._replace(evidence=self.evidence._replace(setting=Setting.FOREIGN))
+
+
+class Assessment(NamedTuple):
+    hazard: Hazard
+    evidence: Evidence
+    sink: Sink
+    handler: Handler | None
+
+    @property
+    def rank(self) -> tuple[Level, int]:
+        return ruling(self.evidence).level, -self.evidence.sink.value
+
+
+def faults(flow: Flow, hazards: Iterable[Hazard]) -> Iterator[Fault]:
+    """One rule's hazards. Of those at one place, as in a function that is called twice, the worst speaks."""
+    worst: dict[Span, Assessment] = {}
+    for hazard in hazards:
+        known = worst.get(hazard.at.span)
+        if known is None or known.rank[0] is not Level.DEFAULT or known.hazard.source.place is hazard.source.place:
+            found = assess(flow, hazard)
+            if found is not None and (known is None or found.rank > known.rank):
+                worst[hazard.at.span] = found
+    shown = [one.hazard for one in worst.values() if one.rank[0] is Level.DEFAULT]
+    groups: dict[Hashable, list[Fault]] = {}
+    for one in worst.values():
+        if one.hazard.group is None or one.rank[0] is not Level.DEFAULT:
+            yield _worded(one, shown)
+        else:
+            groups.setdefault(one.hazard.group, []).append(_worded(one, shown))
+    for group in groups.values():
+        yield from _as_one(*group)
+
+
+def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
+    """The gravest thing that follows from it, or None if it is silent."""
+    outcomes = [outcome for outcome in propagate(flow, hazard) if outcome.sinks]
+    if not outcomes:
+        return None
+    place = hazard.source.place
+    needs_a_failure = isinstance(hazard.scenario, Fails | Gives)
+    base = Evidence(
+        hazard.source.likelihood,
+        SinkKind.RUNS_ON,
+        intent=intent_of(flow, hazard),
+        setting=setting_of(flow, place),
+        dominated=hazard.source.likelihood is Likelihood.QUERY and is_dominated(flow, place),
+    )
+    is_after_a_failure = needs_a_failure and fails_anyway(place)
+    found = []
+    for outcome in outcomes:
+        guessed = outcome.exhausted or bool(hazard.assumes)
+        for sink in outcome.sinks:
+            handler = _handler(sink, outcome.handlers)
+            handling = handler.handling if handler else Handling.NONE
+            if is_after_a_failure and not outlasts_a_stop(sink.kind):
+                handling = Handling.STOPS
+            evidence = base._replace(sink=sink.kind, handling=handling, guessed=guessed)
+            found.append(Assessment(hazard, evidence, sink, handler))
+    worst = max(found, key=lambda one: one.rank)
+    return None if worst.rank[0] is Level.SILENT else worst
+
+
+def _handler(sink: Sink, handlers: Sequence[Handler]) -> Handler | None:
+    if outlasts_a_stop(sink.kind):
+        handlers = [one for one in handlers if one.place.order < (sink.effect or sink.place).order]
+    return max(handlers, key=lambda one: one.handling.value, default=None)
+
+
+def _worded(found: Assessment, shown: Sequence[Hazard]) -> Fault:
+    hazard, evidence, sink, handler = found
+    repair = hazard.repair if isinstance(hazard.repair, Repair) else hazard.repair(shown)
+    message, related = hazard.message, list(hazard.related)
+    if not isinstance(hazard.scenario, Reaches):
+        message += f", and {wording.consequence(sink)}"
+        taken = {hazard.at.span, *(mark.span for mark in related)}
+        related += (mark for mark in wording.marks(sink) if mark.span not in taken)
+    if handler is not None:
+        is_warning = handler.handling is Handling.WARNS
+        related.append(Mark(handler.place.span, "this only warns" if is_warning else "this may refuse it"))
+    notes = (*hazard.notes, f"this assumes that {hazard.assumes}") if hazard.assumes else hazard.notes
+    return Fault(
+        hazard.at, message, repair.help, evidence, tuple(related), notes, repair.fix, hazard.subject, hazard.witness
+    )
+
+
+def _as_one(first: Fault, *rest: Fault) -> Iterator[Fault]:
+    fixes = [fault.fix for fault in (first, *rest) if fault.fix]
+    edits = tuple(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+    fix = fixes[0]._replace(edits=edits) if len(fixes) > len(rest) else None
+    yield first._replace(related=(*first.related, *(fault.at for fault in rest)), fix=fix)
+    yield from (fault._replace(evidence=fault.evidence._replace(repeated=True)) for fault in rest)

@@ -1,0 +1,170 @@
+"""The sinks that a wrong value reaches by deciding which way the code goes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from lintrules.analysis.actions import action_of
+from lintrules.analysis.effects import MAX_EFFECTS, announces_success, complains, fails, following, kind_of, says, side
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.handling import certain_effects, refusal, tests_behind
+from lintrules.analysis.hazard import Sink
+from lintrules.analysis.supposition import Decision, Supposition
+from lintrules.analysis.uses import Role, as_data, role_of, uses
+from lintrules.ir.evaluation import is_empty
+from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Scope, Value, effects_in
+from lintrules.ir.values import upstream
+from lintrules.knowledge.commands import ACTIONS, WORK
+from lintrules.knowledge.measurements import names
+
+_MAX_DECISIONS = 16
+_MAX_DEPTH = 2
+"""Under more tests of its own than this, an action is those tests' doing."""
+
+
+def decided(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
+    """Each sink's `place` is the test that was misled."""
+    yield from _gates(flow, supposition)
+    yield from _exclusions(flow, supposition)
+    for decision in supposition.decisions[:_MAX_DECISIONS]:
+        if isinstance(decision.branch, Loop):
+            if decision.taken is not decision.branch.arms[0]:
+                yield from missed_in_loop(flow, decision.branch, decision.test)
+                yield from _answers(decision, [one for one in following(decision.branch) if isinstance(one, Effect)])
+        elif decision.branch.name != "try" and decision.branch.language != "jq":
+            yield from _done(flow, decision, supposition)
+            yield from _left_undone(flow, decision, supposition)
+
+
+def missed_in_loop(flow: Flow, loop: Loop, items: Value) -> Iterator[Sink]:
+    """What an item that the loop does not get is spared."""
+    body = list(islice(loop.arms[0].effects(), MAX_EFFECTS))
+    change = next((effect for effect in body if action_of(flow, effect)), None)
+    if change is not None:
+        yield Sink(SinkKind.SWEEPS, items, change)
+    elif objection := next((effect for effect in body if _objects(effect, loop)), None):
+        yield Sink(SinkKind.ALL_CLEAR if objection.act is Act.PRINT else SinkKind.GATE_PASSES, items, objection)
+    yield from (_skipped(flow, items, effect) for effect in body if kind_of(flow, effect) in WORK)
+
+
+def _objects(effect: Effect, loop: Loop) -> bool:
+    """It finds fault with an item. To say "failed to read it" does not."""
+    if not effect.region.guards or effect.region is loop.arms[0] or effect.region.scope is Scope.HANDLER:
+        return effect.act is Act.ASSERT and effect.name == "assert"
+    is_failure = fails(effect) and effect.act is not Act.RETURN and effect.language != "jq"
+    return is_failure or (complains(effect) and not says("mishap", effect))
+
+
+def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
+    """A gate is a test that, had it gone the other way, would have made the code fail."""
+    tests = [decision.test for decision in supposition.decisions if not isinstance(decision.branch, Loop)]
+    for step in supposition.steps:
+        if isinstance(step, Effect) and step.act in (Act.ASSERT, Act.EXIT, Act.RETURN) and step.name != "implicit":
+            tests += _verdicts(step, supposition)
+    for test in islice(dict.fromkeys(tests), _MAX_DECISIONS):
+        truth = supposition.truth(test)
+        stop = None if truth is None or _drops_repeats(test) else refusal(Supposition({test: not truth}))
+        if stop and stop.name != "implicit" and not _ends_other_work(flow, test, stop, supposition):
+            yield Sink(SinkKind.GATE_PASSES, test, stop)
+
+
+def _verdicts(effect: Effect, supposition: Supposition) -> list[Value]:
+    if effect.value is None or effect.language == "jq":
+        return []
+    if effect.language == "python" or (effect.act is Act.EXIT and effect.name != "end"):
+        # Where a branch picks a constant, it is the branch that tests.
+        choices = () if effect.act is Act.RETURN else upstream(effect.value, lambda one: one.op is Op.MERGE)
+        return [one for one in choices if one.op is not Op.MERGE and one in supposition.affected]
+    return list(tests_behind(effect.value, supposition))
+
+
+def _drops_repeats(test: Value) -> bool:
+    """`if key not in seen`, where the same loop fills `seen`, checks nothing."""
+    behind = upstream(test, lambda one: one.op is Op.NOT)
+    return any(one.op is Op.COMPARE and one.name == "in" and one.inputs[1].op is Op.CARRIED for one in behind)
+
+
+def _ends_other_work(flow: Flow, test: Value, stop: Effect, supposition: Supposition) -> bool:
+    """The test is an early way out, before work that ends in a failure of its own."""
+    for branch, decided_by, taken in supposition.decisions:
+        if decided_by is test and taken.leaves is not None and stop.region is branch.region:
+            return any(kind_of(flow, effect) in WORK for effect in effects_in(following(branch)))
+    return False
+
+
+def _done(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[Sink]:
+    branch, test, taken = decision
+    yield Sink(SinkKind.DECIDES, test)
+    for effect in side(branch, taken):
+        if _depth(effect, branch) <= _MAX_DEPTH and (action := action_of(flow, effect)) and supposition.reaches(effect):
+            is_meant = taken.holds(effect) or branch.region.nearest(Scope.LOOP) or effect.region is branch.region
+            yield Sink(action if is_meant else SinkKind.ACTS, test, effect)
+    certain = list(certain_effects(decision, supposition))
+    for effect in takewhile(lambda one: one.understood or one.act not in (Act.RUN, Act.CALL), certain):
+        if announces_success(effect):
+            yield Sink(SinkKind.ALL_CLEAR, test, effect)
+        elif taken.holds(effect) and says("none", effect) and not complains(effect):
+            yield Sink(SinkKind.SAYS_NONE, test, effect)
+    yield from _answers(decision, certain)
+    leaves = taken.leaves
+    if leaves is not None and not fails(leaves) and leaves.act is not Act.CONTINUE:
+        # To return from a function does not end its caller's loop.
+        loop = leaves.region.nearest(Scope.LOOP, *([Scope.FUNCTION] if leaves.act is Act.RETURN else []))
+        body = loop.effects() if loop is not None and loop.scope is Scope.LOOP else ()
+        if any(kind_of(flow, effect) == "pause" for effect in islice(body, MAX_EFFECTS)):
+            yield Sink(SinkKind.ENDS_WAIT, test, leaves)
+
+
+def _left_undone(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[Sink]:
+    branch, test, taken = decision
+    others = [arm for arm in branch.arms if arm is not taken]
+    done = {effect.span for effect in side(branch, taken) if kind_of(flow, effect) != "unknown"}
+    for effect in (effect for arm in others for effect in side(branch, arm)):
+        if effect.region in others and complains(effect) and not says("mishap", effect):
+            yield Sink(SinkKind.ALL_CLEAR, test, effect)
+        elif kind_of(flow, effect) in (*WORK, *ACTIONS) and effect.span not in done:
+            yield _skipped(flow, test, effect)
+
+
+def _skipped(flow: Flow, test: Value, work: Effect) -> Sink:
+    return Sink(SinkKind.SKIPS_CHECK if kind_of(flow, work) in ("check", "dump") else SinkKind.SKIPS_WORK, test, work)
+
+
+def _answers(decision: Decision, effects: list[Effect]) -> Iterator[Sink]:
+    for effect in effects:
+        if effect.value is not None and effect.language == "python" and role_of(effect, effect.value) is Role.RETURNED:
+            yield Sink(SinkKind.ESCAPES, decision.test, effect)
+
+
+def _depth(effect: Effect, branch: Branch) -> int:
+    return sum(1 for region in effect.region.outward() if region.order > branch.order and region.guards)
+
+
+def _exclusions(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
+    """With nothing to keep, everything is swept: `stored - wanted`, `grep -vf`, `if x not in wanted`."""
+    for value in supposition.affected:
+        for use in uses(value, _as_selection) if _keeps_everything(value, supposition) else ():
+            steps = use.step.arms[0].effects() if isinstance(use.step, Loop) else [use.step]
+            for step in steps if use.role in (Role.SWEEP, Role.ARGUMENT) else ():
+                if isinstance(step, Effect) and (action := action_of(flow, step)) and supposition.reaches(step):
+                    yield Sink(action, value, step)
+
+
+def _as_selection(used: Value, made: Value) -> bool:
+    """A query is built by calls on a query."""
+    return as_data(used, made) or (made.op is Op.CALL and used.op in (Op.CALL, Op.UNKNOWN))
+
+
+def _keeps_everything(value: Value, supposition: Supposition) -> bool:
+    if value.op is Op.CALL and isinstance(value.step, Call):
+        is_negated = any(isinstance(one, Value) and one.op is Op.UNKNOWN for one in value.users)
+        excludes = (is_negated and value.step.method == "in_") or value.step.method in names("exclusions")
+        given = (one for one in value.inputs if one in supposition.affected)
+        return excludes and any(is_empty(supposition.value(one)) for one in given)
+    if len(value.inputs) < 2 or value.inputs[0] in supposition.affected:
+        return False
+    if value.op is Op.FILTER and value.name == "if":
+        return all(supposition.truth(test) for test in value.inputs[1:] if test in supposition.affected)
+    removes = (value.op, value.name) == (Op.ARITHMETIC, "-") or (value.op, value.detail) == (Op.FILTER, "inverted")
+    return removes and is_empty(supposition.value(value.inputs[1]))

@@ -1,0 +1,79 @@
+"""Whether a source has already succeeded on every way to it, so that it would have to fail just this once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from lintrules.analysis.supposition import Supposition
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import Failed
+from lintrules.ir.graph import Flow, Op, Placed, Value
+from lintrules.ir.values import alternatives, parts_of, path_key, plain, upstream
+
+_NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
+"""The current commit, an entry of the index, or a path that git would not accept as the name of a branch."""
+
+
+def is_dominated(flow: Flow, source: Placed) -> bool:
+    if not isinstance(source, Command):
+        return False
+    earlier = [one for one in flow.commands if one.order < source.order and one.program == source.program]
+    line = _line(source)
+    if any(_line(one) == line and one.node is not source.node and dominates(one, source) for one in earlier):
+        return True
+    return source.facts.revisions and _has_its_revisions(source, earlier)
+
+
+def dominates(earlier: Command, later: Placed) -> bool:
+    """`later` is reached only if `earlier` has run and succeeded."""
+    around = set(later.region.outward())
+    ways = (region for region in earlier.region.outward() if region not in around)
+    if any(region.guards and Supposition({}).runs(region, region.region) is not True for region in ways):
+        return False
+    return not Supposition({earlier.ok: Failed(1), earlier.reply: ""}).reaches(later)
+
+
+def names_a_revision(query: Command) -> bool:
+    return any(not _NO_REVISION.fullmatch(operand.text) for operand in query.options.before_dashes)
+
+
+def _line(command: Command) -> list[Hashable]:
+    return [path_key(word) for word in command.arguments]
+
+
+def _has_its_revisions(query: Command, earlier: list[Command]) -> bool:
+    needed = {key for key, value in _revisions(query) if not _is_own_answer(value, query)}
+    if not needed:
+        return True
+    for command in earlier:
+        if command.facts.revisions or command.facts.finds_revisions:
+            found = needed.intersection(key for key, _ in _revisions(command))
+            if found and dominates(command, query):
+                needed -= found
+    # Two commits of a shallow clone can both be there and lack the ancestor that `a...b` needs.
+    return not needed and not any("..." in word for word in query.argv)
+
+
+def _revisions(command: Command) -> Iterator[tuple[Hashable, Value]]:
+    """The last word of each written name, since a fetch of `main` brings `origin/main`, and the values put in."""
+    for operand in command.options.before_dashes:
+        for part in parts_of(operand.value):
+            if part.op is not Op.CONSTANT:
+                yield path_key(part), part
+                continue
+            for name in re.split(r"\.\.\.?", str(part.constant).partition(":")[0].removesuffix("^{commit}")):
+                if name and not _NO_REVISION.fullmatch(name):
+                    yield name.rpartition("/")[2], part
+
+
+def _is_own_answer(revision: Value, query: Command) -> bool:
+    """The same program named it, so it is there."""
+
+    def comes_from_it(choice: Value) -> bool:
+        makers = [
+            one.step for one in upstream(plain(choice), lambda one: one.op is not Op.OUTPUT) if one.op is Op.OUTPUT
+        ]
+        return bool(makers) and all(isinstance(one, Command) and one.program == query.program for one in makers)
+
+    return all(map(comes_from_it, alternatives(revision)))

@@ -1,0 +1,85 @@
+"""What is known of a hazard, in the terms that the level table is written in."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Likelihood(Enum):
+    """What has to happen for the hazard to bite. It comes from a table's row or from the code's structure."""
+
+    CERTAIN = auto()  # nothing: ordinary input does it
+    CHECK = auto()  # a test, lint or scan finds a fault, which is what it is for
+    WORK = auto()  # an install, build, dump, download or project script fails
+    QUERY = auto()  # a service does not answer, a revision is absent, or a report is missing
+    PARTIAL = auto()  # there is more than a cap that nobody chose lets through
+    CHOSEN = auto()  # there is more than a limit that the author or caller chose
+    PROBE = auto()  # a query fails whose errors the author hid, expecting some
+    ROUTINE = auto()  # work fails among commands whose statuses all go unread
+    INSTALLER = auto()  # the download of a script that is run at once fails
+    LOCAL = auto()  # a command fails that asks only this machine, or the input is unusual
+    UNKNOWN = auto()  # a program fails, or a source has a trait, that is only guessed
+
+
+class SinkKind(Enum):
+    """Where a wrong result is trusted, from the gravest down."""
+
+    DESTROYS = auto()  # something is deleted or overwritten because of it
+    GATE_PASSES = auto()  # a test that would have failed the run passes
+    SHIPS = auto()  # the bad product is deployed, pushed or uploaded
+    SKIPS_CHECK = auto()  # a check or a backup is left out, or gets less than it should
+    ENDS_WAIT = auto()  # a loop that waits for something stops
+    DUPLICATES = auto()  # what seems absent is made a second time
+    ALL_CLEAR = auto()  # because of it the code says that all is well, or holds back a warning
+    ANNOUNCED = auto()  # success is announced after it, whatever happened
+    TOTAL = auto()  # a number is called the total, or handed to a program as the answer
+    SUCCEEDS = auto()  # the status that decides the run is 0
+    BUILDS_ON = auto()  # later work goes ahead
+    DEPLOYS = auto()  # a deployment starts because of it
+    COUNTED = auto()  # a number is reported in a sentence
+    STORED = auto()  # it is left in a file or an object
+    SWEEPS = auto()  # a loop that changes each item misses some
+    FALSE_ALARM = auto()  # the run fails though it should pass
+    ACTS = auto()  # something else is changed because of it
+    SAYS_NONE = auto()  # the code says that there is nothing
+    SKIPS_WORK = auto()  # other work is left out
+    DECIDES = auto()  # it picks a branch, with none of the above in it
+    USED = auto()  # a program or a call is given it
+    ESCAPES = auto()  # it leaves for callers that are out of sight
+    PRINTED = auto()
+    RUNS_ON = auto()  # nothing stops
+
+
+class Handling(Enum):
+    NONE = auto()
+    WARNS = auto()  # the code says that something is wrong, and goes on
+    MAY_STOP = auto()  # a program is given the result, and the run fails if that refuses it
+    STOPS = auto()  # the run fails, tries again, tests the result, or hands the failure on
+
+
+class Intent(Enum):
+    NONE = auto()
+    HINTED = auto()  # words on this statement excuse it
+    DECLARED = auto()  # syntax says that a failure here is not to count
+
+
+class Setting(Enum):
+    LIVE = auto()
+    TEST = auto()  # a test, which mostly knows what it has set up
+    UNCALLED = auto()  # a function of a program that nothing calls
+    FOREIGN = auto()  # vendored or generated code, or an example in a document
+
+
+class Evidence(NamedTuple):
+    likelihood: Likelihood
+    sink: SinkKind
+    handling: Handling = Handling.NONE
+    intent: Intent = Intent.NONE
+    setting: Setting = Setting.LIVE
+    dominated: bool = False
+    """The same source or revision has already succeeded on every way here."""
+    guessed: bool = False
+    """Something on the way is assumed, or a budget ran out."""
+    repeated: bool = False
+    """An earlier finding marks this place, and its repair mends both."""

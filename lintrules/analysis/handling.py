@@ -1,0 +1,169 @@
+"""Whether the code deals with what is supposed: it fails, tries again, tests the result or warns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from lintrules.analysis.effects import MAX_EFFECTS, complains, fails, kind_of, side
+from lintrules.analysis.evidence import Handling
+from lintrules.analysis.statuses import uses_of_code
+from lintrules.analysis.supposition import Decision, Supposition
+from lintrules.analysis.uses import Role, downstream
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE, Failed
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Scope, Value
+from lintrules.ir.values import upstream
+from lintrules.text import HOLE
+
+_TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.EXISTS)
+_CARRY_TRUTH = (Op.STATUS, Op.CODE, Op.NOT, Op.AND, Op.OR, Op.ENDED, Op.MERGE)
+_MAX_FLIPS = 8
+
+
+class Handler(NamedTuple):
+    handling: Handling
+    place: Placed
+
+
+def handlers(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
+    if stop := refusal(supposition):
+        yield Handler(Handling.STOPS, stop)
+    for decision in supposition.decisions:
+        if pause := _pause_before_retry(flow, decision):
+            yield Handler(Handling.STOPS, pause)
+        if warning := next(filter(complains, certain_effects(decision, supposition)), None):
+            yield Handler(Handling.WARNS, warning)
+    for status, known in supposition.given.items():
+        for use in uses_of_code(status, supposition) if isinstance(known, Failed) else ():
+            if use.role is not Role.VERDICT:
+                yield Handler(Handling.WARNS if use.role is Role.PRINTED else Handling.STOPS, use.step)
+    yield from _open_checks(supposition)
+    yield from _consumers(supposition)
+
+
+def refusal(supposition: Supposition) -> Effect | None:
+    """The first effect by which the script, step or function fails because of what is supposed."""
+    found = [step for step in supposition.steps if isinstance(step, Effect) and _is_settled_failure(step, supposition)]
+    for decision in supposition.decisions:
+        certain = certain_effects(decision, supposition)
+        found += islice((effect for effect in certain if fails(effect, supposition) and is_final(effect)), 1)
+    return min(found, key=lambda effect: effect.order, default=None)
+
+
+def refusal_without(status: Value) -> Effect | None:
+    """How the code would fail if this status were a failure. None means that nothing relies on it."""
+    return refusal(Supposition({status: Failed(1)}))
+
+
+def is_final(effect: Effect) -> bool:
+    """If it fails, so does its script or step. A subshell, a handler or a caller in sight decides for itself."""
+    if effect.act is Act.RETURN:
+        function = effect.region.nearest(Scope.FUNCTION)
+        return function is None or not function.called
+    for region in effect.region.outward():
+        if region.scope is Scope.TRY and effect.act is Act.ASSERT and region.branch and len(region.branch.arms) > 1:
+            return False
+        if region.scope is Scope.PROCESS:
+            return region is effect.context.region or effect.language != "shell"
+    return True
+
+
+def certain_effects(decision: Decision, supposition: Supposition) -> Iterator[Effect]:
+    """What the decision leads to, with no test in between that the supposition leaves open."""
+    for effect in side(decision.branch, decision.taken):
+        within = decision.taken if decision.taken.holds(effect) else decision.branch.region
+        if supposition.runs(effect.region, within) is True and supposition.reaches(effect):
+            yield effect
+
+
+def tests_behind(value: Value, supposition: Supposition) -> Iterator[Value]:
+    """The comparisons that a status rests on, as far as the supposition touches them."""
+    behind = upstream(value, lambda through: through.op in _CARRY_TRUTH and through in supposition.affected)
+    return (one for one in behind if one.op in _TESTS and one in supposition.affected)
+
+
+def _is_settled_failure(effect: Effect, supposition: Supposition) -> bool:
+    if effect.value is None or supposition.value(effect.value) is UNSURE:
+        return False
+    if effect.act is Act.ASSERT:
+        return supposition.breaks(effect) and is_final(effect)
+    is_status = effect.act is Act.EXIT or (effect.act is Act.RETURN and effect.language == "shell")
+    return is_status and fails(effect, supposition) and is_final(effect)
+
+
+def _pause_before_retry(flow: Flow, decision: Decision) -> Effect | None:
+    loop = decision.branch.region.nearest(Scope.LOOP)
+    leaves = decision.taken.leaves
+    if loop is None or (leaves is not None and leaves.act is not Act.CONTINUE):
+        return None
+    if leaves is None and not any(arm.leaves for arm in decision.branch.arms):
+        return None
+    return next((effect for effect in islice(loop.effects(), MAX_EFFECTS) if kind_of(flow, effect) == "pause"), None)
+
+
+def _open_checks(supposition: Supposition) -> Iterator[Handler]:
+    """The result is put to a test that can fail the run: it must equal something, or its log is searched."""
+    tests: dict[Value, Placed] = {}
+    for step in supposition.steps:
+        if isinstance(step, Branch) and not isinstance(step, Loop):
+            roots = [guard.test for guard in step.arms[0].guards]
+        elif isinstance(step, Effect) and step.act in (Act.ASSERT, Act.EXIT) and step.name != "implicit":
+            roots = [step.value] if step.value else []
+        else:
+            continue
+        for root in (root for root in roots if supposition.truth(root) is None):
+            tests |= {test: step for test in tests_behind(root, supposition) if supposition.truth(test) is None}
+    if tests:
+        plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
+        for test in islice(tests, _MAX_FLIPS):
+            if any(refusal(Supposition({test: truth})) for truth in (False, True)):
+                yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
+
+
+def _without_a_program(used: Value, made: Value) -> bool:
+    return made.op not in (Op.OUTPUT, Op.CALL) or (isinstance(made.step, Command) and made.step.understood)
+
+
+def _consumers(supposition: Supposition) -> Iterator[Handler]:
+    """Programs that are given the result, and whose refusal of it would end the run."""
+    commands = (step for step in supposition.steps if isinstance(step, Command))
+    for command in islice((one for one in commands if _may_refuse(one, supposition)), _MAX_FLIPS):
+        if command.facts.asserts or (command.facts.needs_input and _gets_nothing(command, supposition)):
+            yield Handler(Handling.STOPS, command)
+        elif refusal_without(command.ok):
+            yield Handler(Handling.MAY_STOP, command)
+
+
+def _may_refuse(command: Command, supposition: Supposition) -> bool:
+    facts = command.facts
+    if command.understood or command.function or command.ok in supposition.given or runs_per_item(command):
+        return False
+    if facts.kind in ("text", "local", "display", "pause") or runs_its_input(command):
+        return facts.needs_input
+    given = [value for value in (*command.arguments, command.stdin) if value in supposition.affected and value]
+    return facts.kind in ("check", "script", "unknown") or any(supposition.value(one) is not UNSURE for one in given)
+
+
+def _gets_nothing(command: Command, supposition: Supposition) -> bool:
+    return command.stdin is not None and supposition.value(command.stdin) == ""
+
+
+def runs_per_item(command: Command) -> bool:
+    """As under xargs: with no items there is nothing to refuse."""
+    return bool(command.wrappers) and any(
+        word.op is Op.ITEM and word.node is command.node for word in command.arguments
+    )
+
+
+def runs_its_input(command: Command) -> bool:
+    """An interpreter with no script of its own. An empty program succeeds."""
+    if not command.facts.interpreter:
+        return False
+    operands = command.options.operands
+    is_given = bool(operands) and operands[0].value.op is not Op.CONSTANT and operands[0].text.strip() == HOLE
+    is_piped = command.options.has("-s") or (
+        not command.options.has("-c", "-e", "-m") and (not operands or operands[0].text == "-")
+    )
+    return is_given or is_piped

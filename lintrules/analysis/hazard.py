@@ -1,0 +1,101 @@
+"""What a rule yields: a way for the truth to be lost. What follows from it, and whether that shows, is not its job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.findings import Fix
+from lintrules.ir.graph import Effect, Placed, Value
+from lintrules.text import Span
+
+
+class Mark(NamedTuple):
+    span: Span
+    label: str
+
+
+class Source(NamedTuple):
+    """The command, call or value that fails or gives only a part."""
+
+    place: Placed
+    likelihood: Likelihood
+
+
+class Fails(NamedTuple):
+    """Work fails, so all that comes after it rests on work that was not done. `given` is as for a Supposition."""
+
+    given: Mapping[Value, Any]
+
+
+class Gives(NamedTuple):
+    """Values are wrongly these: a query's output is empty, a search finds nothing, a fallback is 0.
+
+    `signs` are the statuses and error replies by which the code could tell. They may stop it, but prove no harm.
+    """
+
+    given: Mapping[Value, Any]
+    signs: Mapping[Value, Any] = {}
+
+
+class Miscounts(NamedTuple):
+    """`number` is `wrong` where it should be `right`. Only a test that tells the two apart is misled."""
+
+    number: Value
+    wrong: Any
+    right: Any
+
+
+class Partial(NamedTuple):
+    """`items` lacks some of what it should hold, and holds at most `cap` if that is known."""
+
+    items: Value
+    cap: int | None = None
+
+
+class Reaches(NamedTuple):
+    """The fault is complete where it stands, and the rule's message says all of it."""
+
+    sink: SinkKind
+    effect: Effect | None = None
+
+
+Scenario = Fails | Gives | Miscounts | Partial | Reaches
+
+
+class Repair(NamedTuple):
+    help: str
+    fix: Fix | None = None
+
+
+class Hazard(NamedTuple):
+    """`message` states the cause. The analysis ends the sentence with `, and` what follows."""
+
+    source: Source
+    at: Mark
+    """Where the truth is lost. The finding belongs to this file."""
+    scenario: Scenario
+    message: str
+    repair: Repair | Callable[[Sequence[Hazard]], Repair]
+    """A function is called only for a finding, with the rule's hazards in this flow that show by default."""
+    related: tuple[Mark, ...] = ()
+    notes: tuple[str, ...] = ()
+    status: Value | None = None
+    """The status that the code sees in place of the source's."""
+    assumes: str = ""
+    """What is taken to be so without proof, as a clause: `the shell has pipefail off`."""
+    subject: Span | None = None
+    """Hazards whose subjects (by default, `at`) overlap are one fault, if both rules have a place in PRECEDENCE."""
+    group: Hashable = None
+    """Equal for hazards that one repair mends. The first of them marks the others."""
+    witness: Callable[[], str | None] | None = None
+    """Called only for a finding that is shown. It gives one more note, or None."""
+
+
+class Sink(NamedTuple):
+    """`place` trusts the wrong result. `effect` is the exit, action or output that is at stake."""
+
+    kind: SinkKind
+    place: Placed
+    effect: Effect | None = None

@@ -1,0 +1,43 @@
+"""What the author has said of a failure here, in syntax or in words."""
+
+from __future__ import annotations
+
+from lintrules.analysis.evidence import Intent
+from lintrules.analysis.handling import refusal_without
+from lintrules.analysis.hazard import Hazard
+from lintrules.analysis.statuses import tests_of
+from lintrules.ir.graph import Comment, Context, Flow, Value
+from lintrules.ir.remembering import once_per_flow
+from lintrules.knowledge.phrases import sounds_like
+
+
+def intent_of(flow: Flow, hazard: Hazard) -> Intent:
+    context = hazard.source.place.context
+    if _is_advisory(context) or (hazard.status is not None and _is_tolerated(hazard.status)):
+        return Intent.DECLARED
+    fragment, span = context.fragment, hazard.at.span
+    if any(sounds_like("advisory", text) for text in (fragment.label, *(one.content for one in fragment.comments))):
+        return Intent.HINTED
+    subjects = (comment.extent if comment.is_docstring else comment.subject for comment in _excuses(flow))
+    return Intent.HINTED if any(subject and subject.overlaps(span) for subject in subjects) else Intent.NONE
+
+
+def _is_advisory(context: Context) -> bool:
+    """The host goes on if it fails, and no later step holds that against the run."""
+    return context.fragment.advisory and (context.ok is None or refusal_without(context.ok) is None)
+
+
+def _is_tolerated(status: Value) -> bool:
+    """`|| true` and its kin: had the status been a failure, the code would have gone on all the same."""
+    return {branch.name for branch in tests_of(status)} == {"||"} and not _is_noted(status)
+
+
+def _is_noted(status: Value) -> bool:
+    """`|| rc=1` keeps the failure for later."""
+    keeps = (user.inputs[-1].detail == "assignment" for user in status.users if isinstance(user, Value) and user.inputs)
+    return any(keeps) or refusal_without(status) is not None
+
+
+@once_per_flow
+def _excuses(flow: Flow) -> list[Comment]:
+    return [comment for comment in flow.comments if sounds_like("advisory", comment.text)]

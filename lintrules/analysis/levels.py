@@ -1,0 +1,113 @@
+"""The one place that decides whether a hazard shows. docs/levels.md gives the reasons for the cells."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from lintrules.analysis.evidence import Evidence, Handling, Intent, Likelihood, Setting, SinkKind
+
+
+class Level(IntEnum):
+    SILENT = 0
+    STRICT = 1
+    DEFAULT = 2
+
+
+class Ruling(NamedTuple):
+    level: Level
+    missing: str = ""
+    """Why a strict finding is no default one."""
+
+
+# D shows by default, s only with --strict, and . never.
+TABLE = """
+              CERTAIN CHECK WORK QUERY PARTIAL CHOSEN PROBE ROUTINE INSTALLER LOCAL UNKNOWN
+DESTROYS      D       D     D    D     D       s      D     D       s         s     s
+GATE_PASSES   D       D     D    D     D       s      D     D       D         s     s
+SHIPS         D       D     D    D     D       s      s     D       s         s     s
+SKIPS_CHECK   D       D     D    D     D       s      s     s       s         s     s
+ENDS_WAIT     D       D     D    D     D       s      D     s       D         s     s
+DUPLICATES    D       D     D    D     D       s      s     s       s         s     s
+ALL_CLEAR     D       D     D    D     D       s      s     D       D         s     s
+ANNOUNCED     D       D     D    s     s       s      s     D       s         s     s
+TOTAL         D       D     D    D     D       D      s     s       s         s     s
+SUCCEEDS      D       D     D    s     s       s      s     s       s         s     s
+BUILDS_ON     D       D     D    s     s       s      s     s       s         .     .
+DEPLOYS       D       D     D    D     D       s      s     s       s         s     s
+COUNTED       D       D     s    s     D       s      s     s       s         .     s
+STORED        D       D     D    s     s       s      s     s       s         .     .
+SWEEPS        D       D     s    s     D       s      s     s       s         s     s
+FALSE_ALARM   D       s     s    s     s       s      s     s       s         s     s
+ACTS          D       D     s    s     s       s      s     s       s         .     s
+SAYS_NONE     D       D     s    s     D       s      s     s       s         .     s
+SKIPS_WORK    D       D     s    s     s       s      s     s       s         .     s
+DECIDES       s       s     s    s     s       s      .     .       .         .     .
+USED          s       s     s    s     s       .      .     .       s         .     .
+ESCAPES       s       s     s    s     s       s      s     .       .         .     .
+PRINTED       s       s     s    .     .       .      .     .       .         .     .
+RUNS_ON       s       D     s    .     .       .      .     .       s         .     .
+"""
+
+_COLUMNS, *_ROWS = (line.split() for line in TABLE.strip().splitlines())
+_CELLS = {
+    (Likelihood[column], SinkKind[sink]): Level(".sD".index(cell))
+    for sink, *cells in _ROWS
+    for column, cell in zip(_COLUMNS, cells, strict=True)
+}
+
+_IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES)
+_CLAIMS = (SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.COUNTED)
+_NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.CHECK)
+_WEAK_SOURCES = {
+    Likelihood.CHOSEN: "the limit was chosen, and the result is not called the total",
+    Likelihood.PROBE: "its errors are hidden, so a failure may be meant to read as nothing",
+    Likelihood.ROUTINE: "the code around it reads no status either",
+    Likelihood.INSTALLER: "a tool that was not installed is mostly missed at its first use",
+    Likelihood.LOCAL: "this seldom happens",
+    Likelihood.UNKNOWN: "nothing is known of how likely this is",
+}
+_SETTINGS = {
+    Setting.TEST: "it stands in a test, which may know its own data",
+    Setting.UNCALLED: "nothing in sight calls this function",
+    Setting.FOREIGN: "the code is vendored, generated or an example",
+}
+
+
+def ruling(evidence: Evidence) -> Ruling:
+    cell = _CELLS[evidence.likelihood, evidence.sink]
+    is_excused = evidence.intent is Intent.DECLARED and evidence.sink not in (SinkKind.DESTROYS, *_CLAIMS)
+    if cell is Level.SILENT or evidence.handling is Handling.STOPS or is_excused:
+        return Ruling(Level.SILENT)
+    if cell is Level.STRICT:
+        return Ruling(cell, _WEAK_SOURCES.get(evidence.likelihood, "no harm is proved beyond that"))
+    doubt = _doubt(evidence)
+    return Ruling(Level.STRICT if doubt else Level.DEFAULT, doubt)
+
+
+def is_strict(evidence: Evidence) -> bool:
+    return ruling(evidence).level is not Level.DEFAULT
+
+
+def outlasts_a_stop(sink: SinkKind) -> bool:
+    """A failure that comes after it does not undo it."""
+    return sink in _IRREVERSIBLE
+
+
+def _doubt(evidence: Evidence) -> str:
+    is_check = evidence.likelihood is Likelihood.CHECK
+    if evidence.guessed:
+        return "a part of the way is not proved"
+    if evidence.handling is Handling.MAY_STOP:
+        return "a later command may refuse the result"
+    if evidence.handling is Handling.WARNS and not is_check and evidence.sink is not SinkKind.DESTROYS:
+        return "the code warns of it"
+    if evidence.intent is not Intent.NONE:
+        return "the author has marked it as best effort"
+    if evidence.dominated:
+        return "the same source has already answered on every way here"
+    if evidence.repeated:
+        return "the repair of an earlier finding mends this too"
+    if evidence.setting is Setting.TEST and evidence.likelihood in _NEEDS_NO_FAILURE:
+        return ""
+    return _SETTINGS.get(evidence.setting, "")

@@ -1,0 +1,15 @@
+"""What one scenario leads to."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lintrules.analysis.handling import Handler
+from lintrules.analysis.hazard import Sink
+
+
+class Outcome(NamedTuple):
+    sinks: list[Sink]
+    handlers: list[Handler]
+    exhausted: bool = False
+    """A budget ran out, so a handler may have been missed."""

@@ -1,0 +1,150 @@
+"""The sinks that a wrong value reaches as data: it is reported, stored, shipped or handed on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lintrules.analysis.actions import action_of, ships
+from lintrules.analysis.effects import complains, fails, kind_of
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.handling import runs_per_item
+from lintrules.analysis.hazard import Sink
+from lintrules.analysis.uses import Role, Use, as_data, uses
+from lintrules.frontends.http import request_of
+from lintrules.frontends.writes import write_of
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Value
+from lintrules.ir.steps import operands_of
+from lintrules.ir.values import parts_of, path_key, plain, text_of
+from lintrules.knowledge.measurements import mentions
+from lintrules.knowledge.phrases import is_summary_path, sounds_like, words_in
+from lintrules.text import HOLE
+
+_TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.NOT, Op.AND, Op.OR, Op.CODE, Op.ENDED, Op.PASSED)
+
+
+def as_content(used: Value, made: Value) -> bool:
+    """Follow the value itself, also through a compressor or another filter, but not what a test makes of it."""
+    if made.op is Op.OUTPUT and isinstance(made.step, Command):
+        return used in made.inputs and made.step.facts.kind == "text"
+    return as_data(used, made) and made.op not in _TESTS
+
+
+def given_out(flow: Flow, value: Value, source: Placed, *, is_number: bool = False) -> Iterator[Sink]:
+    for use in uses(value, as_content):
+        step = use.step
+        if not isinstance(step, Effect) or step is source or _explains_a_failure(step):
+            continue
+        if kind := _kind(flow, use, step, source, is_number or _is_counted(use.path)):
+            yield Sink(kind, step, step)
+
+
+def labels_on(path: Iterable[Value]) -> Iterator[str]:
+    """The messages that a value is put in, with `#` for it, and the keys it is put under."""
+    previous = None
+    for value in path:
+        if value.op is Op.TEXT:
+            yield text_of(value).replace(HOLE, "#").replace("_", " ")
+        elif value.op is Op.RECORD and previous in value.inputs:
+            yield " ".join(words_in(value.keys[value.inputs.index(previous)] or ""))
+        previous = value
+
+
+def is_count(value: Value) -> bool:
+    return (value.op is Op.COUNT and value.name != "characters") or (value.op is Op.REDUCE and value.name == "sum")
+
+
+def _is_counted(path: Sequence[Value]) -> bool:
+    """A list of records is as long whatever one of them holds."""
+    for value in path:
+        if is_count(value) or value.op is Op.RECORD:
+            return value.op is not Op.RECORD
+    return False
+
+
+def _explains_a_failure(effect: Effect) -> bool:
+    leaves = effect.region.leaves
+    if effect.act is Act.RAISE or (effect.act is Act.PRINT and leaves is not None and fails(leaves)):
+        return True
+    return effect.act is Act.PRINT and bool(effect.region.guards) and complains(effect)
+
+
+def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool) -> SinkKind | None:
+    if use.role is Role.VERDICT or effect.understood:
+        return None
+    if isinstance(source, Effect) and _writes_back(effect, source):
+        return SinkKind.DESTROYS
+    if use.role is Role.ARGUMENT:
+        return SinkKind.TOTAL if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
+    is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
+    if use.role is Role.WRITTEN and is_read_back:
+        return None
+    is_summary = effect.target is not None and any(is_summary_path(part.name) for part in parts_of(effect.target))
+    is_shown = use.role is Role.PRINTED or is_summary
+    if is_number:
+        return _stated(use, is_shown=is_shown)
+    if is_shown:
+        return SinkKind.PRINTED
+    return SinkKind.STORED if use.role is Role.WRITTEN and effect.name != "output" else SinkKind.ESCAPES
+
+
+def _is_read(user: object) -> bool:
+    return isinstance(user, Command) or (isinstance(user, Value) and user.op is Op.FILE)
+
+
+def _stated(use: Use, *, is_shown: bool) -> SinkKind:
+    labels = list(labels_on(use.path))
+    if any(sounds_like("portion", label) for label in labels):
+        return SinkKind.PRINTED
+    variables = (" ".join(words_in(name)) for value in use.path for name in value.names)
+    if any(sounds_like("total", label) for label in (*labels, *variables)):
+        return SinkKind.TOTAL
+    if isinstance(use.step, Effect) and use.step.name in ("log", "stderr"):
+        return SinkKind.PRINTED
+    is_for_a_person = is_shown and any(value.op is Op.TEXT for value in use.path)
+    return SinkKind.COUNTED if is_for_a_person and use.step.fragment.role != "typed" else SinkKind.TOTAL
+
+
+def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
+    kind = kind_of(flow, effect)
+    if isinstance(effect, Command):
+        if kind in ("local", "display", "text"):
+            return None
+        if runs_per_item(effect):
+            is_change = action_of(flow, effect) is not None
+            return SinkKind.SKIPS_CHECK if kind == "check" else SinkKind.SWEEPS if is_change else SinkKind.SKIPS_WORK
+        is_content = not any(plain(word) is plain(use.path[-1]) for word in effect.arguments)
+        if is_content and ships(flow, effect):
+            return SinkKind.SHIPS
+    return SinkKind.DEPLOYS if action_of(flow, effect) is SinkKind.DEPLOYS else SinkKind.USED
+
+
+def _is_metric(effect: Effect) -> bool:
+    if (request := request_of(effect)) is not None:
+        return request.method in ("POST", "PUT")
+    if isinstance(effect, Command):
+        return mentions("metrics", effect.title)
+    receiver = effect.receiver if isinstance(effect, Call) else None
+    return mentions("metrics", effect.name, *((receiver.name, *receiver.names) if receiver else ()))
+
+
+def _writes_back(effect: Effect, read: Effect) -> bool:
+    """It replaces the very thing that could not be read."""
+    if asked := request_of(read):
+        sent = request_of(effect)
+        return sent is not None and sent.method == "PUT" and path_key(sent.address) == path_key(asked.address)
+    write = write_of(effect)
+    if write is None or write.careful or write.loss not in ("record", "overwrite"):
+        return False
+    address = set(map(path_key, _operands(read)))
+    return bool(address) and _client(effect) == _client(read) and address <= set(map(path_key, _operands(effect)))
+
+
+def _client(step: Effect) -> str:
+    return step.program if isinstance(step, Command) else step.name.rpartition(".")[0]
+
+
+def _operands(step: Effect) -> list[Value]:
+    if isinstance(step, Command):
+        return [operand.value for operand in step.options.operands]
+    return [value for value in operands_of(step) if not isinstance(step, Call) or value is not step.receiver]

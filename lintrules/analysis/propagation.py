@@ -1,0 +1,28 @@
+"""Follows a scenario to the end of the run: which sinks it reaches, and what deals with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lintrules.analysis.amounts import partial_list, wrong_number
+from lintrules.analysis.answers import wrong_answer
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Reaches, Sink
+from lintrules.analysis.outcome import Outcome
+from lintrules.analysis.work import failed_work
+from lintrules.ir.graph import Flow
+
+
+def propagate(flow: Flow, hazard: Hazard) -> Iterator[Outcome]:
+    """One outcome for each way in which the scenario can play out."""
+    scenario, source = hazard.scenario, hazard.source.place
+    match scenario:
+        case Reaches(kind, effect):
+            yield Outcome([Sink(kind, effect or source, effect)], [])
+        case Fails(given):
+            yield failed_work(flow, source, given, hazard.status)
+        case Gives(given, signs):
+            yield wrong_answer(flow, source, given, signs)
+        case Miscounts():
+            yield wrong_number(flow, source, scenario)
+        case Partial():
+            yield from partial_list(flow, source, scenario)

@@ -1,0 +1,65 @@
+"""How a message names a command, and says what the analysis derived."""
+
+from __future__ import annotations
+
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.hazard import Mark, Sink
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Placed
+from lintrules.project import ROOT
+from lintrules.text import HOLE
+
+_CONSEQUENCES = {
+    SinkKind.DESTROYS: ("{it} destroys data on the strength of it", "this destroys data"),
+    SinkKind.GATE_PASSES: ("the check passes", "this lets it through"),
+    SinkKind.SHIPS: ("{it} ships the result", "this ships it"),
+    SinkKind.SKIPS_CHECK: ("{it} does not run on what is missing", "this leaves it out"),
+    SinkKind.ENDS_WAIT: ("the loop stops as if it had succeeded", "this ends the loop"),
+    SinkKind.DUPLICATES: ("{it} can make a duplicate", "this reads as absent"),
+    SinkKind.ALL_CLEAR: ("that reads as all being well", "this reads as all being well"),
+    SinkKind.ANNOUNCED: ("success is announced", "this is said all the same"),
+    SinkKind.TOTAL: ("the number is given as the whole", "the number is given out here"),
+    SinkKind.SUCCEEDS: ("the {unit} still succeeds", ""),
+    SinkKind.BUILDS_ON: ("{it} goes ahead", "this goes ahead"),
+    SinkKind.DEPLOYS: ("{it} goes ahead on the strength of it", "it is trusted here"),
+    SinkKind.COUNTED: ("the number is reported", "the number is reported here"),
+    SinkKind.STORED: ("the result is stored", "it is stored here"),
+    SinkKind.SWEEPS: ("{it} does not run for what is missing", "this goes over what there is"),
+    SinkKind.FALSE_ALARM: ("the {unit} fails where it should pass", "this fails"),
+    SinkKind.ACTS: ("{it} runs because of it", "it is trusted here"),
+    SinkKind.SAYS_NONE: ("the {unit} says that there is nothing", "this reads as nothing"),
+    SinkKind.SKIPS_WORK: ("{it} is skipped", "this leaves it out"),
+    SinkKind.DECIDES: ("a branch is decided by it", "it is tested here"),
+    SinkKind.USED: ("{it} is given the result", "it is used here"),
+    SinkKind.ESCAPES: ("the result is handed to callers", "it leaves here"),
+    SinkKind.PRINTED: ("the result is printed", "it is printed here"),
+    SinkKind.RUNS_ON: ("the {unit} runs on", ""),
+}
+_UNITS = {"step": "step", "typed": "command", "healthcheck": "health check"}
+
+
+def consequence(sink: Sink) -> str:
+    unit = _UNITS.get(sink.place.fragment.role, "script")
+    return _CONSEQUENCES[sink.kind][0].format(it=name_of(sink.effect, "the code"), unit=unit)
+
+
+def marks(sink: Sink) -> list[Mark]:
+    """Where the result is trusted, and what is at stake if that stands elsewhere."""
+    label = _CONSEQUENCES[sink.kind][1]
+    if not label or sink.place.node is None:
+        return []
+    if sink.effect is sink.place or not isinstance(sink.effect, Command | Call):
+        return [Mark(sink.place.span, label)]
+    return [Mark(sink.place.span, "it is trusted here"), Mark(sink.effect.span, "this hangs on it")]
+
+
+def name_of(place: Placed | None, otherwise: str = "the command") -> str:
+    """`npm ci` in backticks, or plain words if it is not known."""
+    if isinstance(place, Call):
+        return f"`{place.method}`"
+    if not isinstance(place, Command) or HOLE in place.program:
+        return otherwise
+    script = place.options.operands[0].text if place.facts.interpreter and place.options.operands else HOLE
+    if HOLE in script or " " in script or script == "-":
+        return f"`{place.title}`"
+    return f"`{place.title} {script.removeprefix(ROOT + '/')}`"

@@ -1,0 +1,54 @@
+"""What follows when work fails and its status is lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from lintrules.analysis.actions import ships
+from lintrules.analysis.decisions import decided
+from lintrules.analysis.effects import announces_success, effects_after, kind_of, says
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.handling import handlers, refusal_without
+from lintrules.analysis.hazard import Sink
+from lintrules.analysis.outcome import Outcome
+from lintrules.analysis.outputs import given_out
+from lintrules.analysis.supposition import Supposition
+from lintrules.ir.graph import Effect, Flow, Placed, Value
+from lintrules.knowledge.commands import WORK
+
+
+def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: Value | None) -> Outcome:
+    failure = Supposition(given)
+    sinks = [Sink(SinkKind.RUNS_ON, source), *_after_work(flow, source, failure)]
+    if status is not None and (stop := refusal_without(status)):
+        sinks.append(Sink(SinkKind.SUCCEEDS, status, stop))
+    # A decision that a failure would have changed is a verdict on the work. Any other is only about its output.
+    if status is not None:
+        sinks += (sink for sink in decided(flow, Supposition({status: True})) if sink.kind in _VERDICTS_ON_WORK)
+    for value in (value for value, known in given.items() if known == ""):
+        sinks += (sink for sink in given_out(flow, value, source) if failure.reaches(sink.place))
+    return Outcome(sinks, list(handlers(flow, failure)), failure.exhausted)
+
+
+_VERDICTS_ON_WORK = (SinkKind.ALL_CLEAR, SinkKind.ENDS_WAIT, SinkKind.DESTROYS, SinkKind.DEPLOYS)
+
+
+def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink]:
+    """A message speaks of the last work before it."""
+    is_latest = True
+    for effect in effects_after(work):
+        runs = failure.runs(effect.region)
+        if runs is False or not failure.reaches(effect):
+            continue
+        if ships(flow, effect):
+            yield Sink(SinkKind.SHIPS, effect, effect)
+        if kind_of(flow, effect) in WORK:
+            is_latest = False
+            yield Sink(SinkKind.BUILDS_ON, effect, effect)
+        elif is_latest and runs and effect.context is work.context and _claims_success(effect):
+            yield Sink(SinkKind.ANNOUNCED, effect, effect)
+
+
+def _claims_success(effect: Effect) -> bool:
+    return announces_success(effect) or (says("completion", effect) and not says("progress", effect))

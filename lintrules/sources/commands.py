@@ -1,0 +1,119 @@
+"""How a command can fail, and how likely that is, by its row in the table and by what its output is used for."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from lintrules.analysis.dominance import names_a_revision
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.handling import runs_its_input
+from lintrules.analysis.hazard import Fails, Gives, Source
+from lintrules.analysis.outputs import as_content, is_count
+from lintrules.analysis.statuses import captured_commands, is_tested
+from lintrules.analysis.uses import Role, as_data, downstream, uses
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE, Failed
+from lintrules.ir.graph import Flow, Op, Value
+from lintrules.ir.values import text_of
+from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.phrases import sounds_like
+
+PROCESS_SIGNS = (r"subprocess", r"os\.system", r"popen")
+
+Traced = TypeVar("Traced")
+_TRACES_JUDGED = 4
+_MAKES_ITS_OUTPUT = ("dump", "download")
+"""Work whose product is what it prints. Other work prints a log, whether it fails or not."""
+
+
+def can_fail(command: Command) -> bool:
+    return not command.understood and not command.facts.asserts and command.facts.kind in (*WORK, "query", "unknown")
+
+
+def first_traces(placed: Iterable[Traced], node: Callable[[Traced], object]) -> Iterator[Traced]:
+    """A function is traced for each call. Its first few traces are enough to judge a line of it."""
+    seen: Counter[object] = Counter()
+    for one in placed:
+        seen[node(one)] += 1
+        if seen[node(one)] <= _TRACES_JUDGED:
+            yield one
+
+
+def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
+    """Work fails and may print anything. A command that is asked a question fails and gives no answer."""
+    failed = {command.ok: Failed(1)}
+    if command.facts.kind == "query" or is_asked(flow, command):
+        return Source(command, likelihood_of_no_answer(command)), Gives(_no_answer(command), failed)
+    if command.facts.kind in _MAKES_ITS_OUTPUT:
+        is_installer = any(map(runs_its_input, _given_to(command.output)))
+        return Source(command, Likelihood.INSTALLER if is_installer else Likelihood.WORK), Fails(
+            {**failed, command.reply: ""}
+        )
+    logs = {grep.ok: True for grep in _searches_of(command) if _lets_errors_through(grep)}
+    return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: UNSURE, **logs})
+
+
+def likelihood_of_work(command: Command) -> Likelihood:
+    if command.facts.kind not in WORK or command.facts.guessed:
+        return Likelihood.UNKNOWN
+    return Likelihood.CHECK if command.facts.kind == "check" else Likelihood.WORK
+
+
+def likelihood_of_no_answer(command: Command) -> Likelihood:
+    facts = command.facts
+    if facts.kind == "unknown" or facts.guessed:
+        return Likelihood.UNKNOWN
+    if facts.revisions:
+        is_local = not names_a_revision(command)
+    else:
+        is_local = facts.steady or facts.kind not in ("query", "download", "script", "check")
+    if is_local:
+        return Likelihood.LOCAL
+    return Likelihood.PROBE if command.stderr == "hidden" else Likelihood.QUERY
+
+
+def is_asked(flow: Flow, command: Command) -> bool:
+    """It is run for its answer: the output is counted, parsed, searched or kept, and not only logged or run."""
+    logs = {grep.reply for grep in _searches_of(command) if _lets_errors_through(grep)}
+    is_log = command.facts.kind in ("check", "build", "install", "migrate", "deploy")
+    for value in downstream(command.reply, as_content):
+        is_glance = not is_log and value.op in (Op.CUT, Op.FILTER)
+        if is_count(value) or is_glance or (value.op is Op.MAP and value.name in ("jq", "json")):
+            return True
+    found = list(uses(command.reply, lambda used, made: as_data(used, made) and used not in logs))
+    if any(use.role is Role.SWEEP for use in found) or any(_is_searched(grep, logs) for grep in _searches_of(command)):
+        return True
+    if command not in captured_commands(flow) or any(map(runs_its_input, _given_to(command.output))):
+        return False
+    return any(use.role is not Role.PRINTED for use in uses(command.reply)) or not is_log
+
+
+def _is_searched(grep: Command, logs: set[Value]) -> bool:
+    return grep.reply not in logs
+
+
+def _given_to(output: Value) -> Iterator[Command]:
+    return (use.step for use in uses(output, as_content) if isinstance(use.step, Command))
+
+
+def _searches_of(command: Command) -> Iterator[Command]:
+    stages = command.pipeline.stages if command.pipeline else ()
+    readers = (stage.command for stage in stages if stage.command and stage.command.order > command.order)
+    return (reader for reader in readers if reader.facts.like == "grep")
+
+
+def _lets_errors_through(grep: Command) -> bool:
+    """Failing work prints plenty, so a search that drops noise or shows errors finds a line."""
+    seeks_errors = any(sounds_like("failure", text_of(pattern)) for pattern in grep.reply.inputs[1:])
+    return not is_tested(grep.ok, "if", "while", "&&") and (grep.reply.detail == "inverted" or seeks_errors)
+
+
+def _no_answer(command: Command) -> dict[Value, Any]:
+    """With `2>&1` the error takes the answer's place. A search for something else still finds nothing in it."""
+    if command.stderr != "merged":
+        return {command.reply: ""}
+    searches = (grep.reply for grep in _searches_of(command) if grep.reply.detail != "inverted")
+    others = (one for one in searches if not any(sounds_like("failure", text_of(word)) for word in one.inputs[1:]))
+    return {command.reply: UNSURE, **dict.fromkeys(others, "")}
