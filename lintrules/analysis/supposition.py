@@ -43,7 +43,8 @@ class Supposition:
         self._running = {region for value in given for region in value.region.outward()}
         self._entered = {region.branch for region in self._running}
         for region in self._running:
-            self._known.update({test: when for test, when in region.guards if test.op in _TRUTHS and test not in given})
+            for test, when in region.guards:
+                self._assume(test, when)
         self._depth = 0
         self._affected = dict.fromkeys(given)
         self.affected = self._affected.keys()
@@ -51,6 +52,15 @@ class Supposition:
         self.exhausted = False
         """The budget ran out, so some of what is affected is not known to be."""
         self._spread()
+
+    def _assume(self, test: Value, when: bool) -> None:
+        """Steps and jobs share the parts of their conditions, so those are settled too."""
+        is_shared = test.language == "plan"
+        if test not in self.given and (test.op in _TRUTHS or (is_shared and test.op is Op.TRUTHY)):
+            self._known[test] = when
+            if is_shared and test.op in (Op.NOT, Op.AND if when else Op.OR):
+                for used in test.inputs:
+                    self._assume(used, when != (test.op is Op.NOT))
 
     def _spread(self) -> None:
         """Work values out in execution order, so that each one's inputs come before it."""
@@ -222,11 +232,11 @@ class Supposition:
                 yield bool(runs), used
 
     def _left_too_early(self, arm: Region, merge: Value) -> bool:
-        """Had this early return or break been taken, the code would not have come to a given value."""
+        """Had this early exit, return or break been taken, the code would not have come to a given value."""
         leaves = arm.leaves
-        if leaves is None or leaves.act not in _ENDS or arm in self._running:
+        if leaves is None or leaves.act is Act.RAISE or arm in self._running:
             return False
-        left = arm.nearest(_ENDS[leaves.act])
+        left = arm.nearest(_ENDS.get(leaves.act, Scope.PROCESS))
         return left in self._running and any(leaves.order < value.order < merge.order for value in self.given)
 
     def _passed_over(self, region: Region) -> bool:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lintrules.findings import NotRead, Unchecked
 from lintrules.text import Span, Text
+
+if TYPE_CHECKING:
+    from lintrules.hosts.plan import Plan
 
 Language = Literal["shell", "python", "jq", "markdown", "plan"]
 """A `plan` is a host's own wiring of steps, jobs or targets, with its expressions."""
@@ -106,5 +109,7 @@ class Extraction:
         self.fragments = list(fragments)
         self.unchecked = list(unchecked)
         self.not_read: list[NotRead] = []
+        self.plan: Plan | None = None
+        """How a CI file runs its fragments."""
         self.ours = ours
         """False if the content shows that this is not a kind of file we read, as with most YAML. It is not counted."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,23 +10,51 @@ from typing import NamedTuple
 from lintrules.findings import NotRead
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
-from lintrules.hosts.rewrite import substitute
+from lintrules.hosts.plan import Channel, Checkout, Download, Expression, Job, Plan, Step, Template, Upload, Use, wiring
+from lintrules.hosts.rewrite import stand_in
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document
+from lintrules.hosts.yaml.expressions import (
+    asks_for_windows,
+    bare,
+    condition,
+    expressions,
+    implied,
+    template,
+    templates,
+)
 from lintrules.hosts.yaml.nodes import Node
-from lintrules.hosts.yaml.steps import EXPRESSION, add_field, folder_of, is_diagnostic, prepend_command
+from lintrules.hosts.yaml.steps import EXPRESSION, add_field, folder_of, prepend_command
 from lintrules.knowledge.hosts import script_actions
 from lintrules.project import Project
-from lintrules.text import HOLE, Text
+from lintrules.syntax.expressions.github import parse
+from lintrules.text import HOLE
 
 _UNIX = r"(?i)ubuntu|linux|mac"
+_ASSIGNMENT = r"(?P<name>[^=]+?)(?:=|(?P<block><<))"
+_CHANNELS = (
+    Channel("outputs", r"::set-output name=(?P<name>.+?)::"),
+    Channel("outputs", _ASSIGNMENT, variable="GITHUB_OUTPUT"),
+    Channel("environment", _ASSIGNMENT, variable="GITHUB_ENV"),
+)
+_JOB_SETTINGS = (
+    "runs-on",
+    "container",
+    "services",
+    "environment",
+    "concurrency",
+    "timeout-minutes",
+    "secrets",
+    "defaults",
+)
+_STEP_SETTINGS = ("working-directory", "timeout-minutes")
 
 
 class _Job(NamedTuple):
     node: Node
     workflow: Node
-    variables: Mapping[str, Text]
+    environment: dict[str, Template]
 
     def default(self, key: str) -> Node:
         return self.node["defaults"]["run"][key] or self.workflow["defaults"]["run"][key]
@@ -54,50 +83,140 @@ def recognises(document: Document, project: Project) -> bool:
 def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
     root = document.root
-    for node in [root["runs"], *root["jobs"].fields.values()]:
-        environment = root["env"].fields | node["container"]["env"].fields | node["env"].fields
-        _read_job(document, project, _Job(node, root, _variables(environment)), found)
+    is_action = bool(root["runs"]["steps"].items)
+    jobs = []
+    for name, node in [("", root["runs"])] if is_action else root["jobs"].fields.items():
+        environment = templates(root["env"]) | templates(node["container"]["env"]) | templates(node["env"])
+        job = _Job(node, root, environment)
+        steps = [_call(project, job)] if node["uses"] else _steps(document, project, job, found)
+        jobs.append(_planned(name, job, steps))
+    call = root if is_action else root["on"]["workflow_call"]
+    plan = Plan(
+        wiring(root.span, "github", root["name"].string),
+        jobs,
+        {name: _input(node["default"], is_action) for name, node in call["inputs"].fields.items() if "default" in node},
+        {} if is_action else _exports(call),
+        is_action,
+    )
+    found.plan = plan if jobs else None
     return found
 
 
-def _read_job(document: Document, project: Project, job: _Job, found: Extraction) -> None:
+def _exports(call: Node) -> dict[str, Template]:
+    return {name: template(node["value"]) for name, node in call["outputs"].fields.items()}
+
+
+def _input(node: Node, is_text: bool) -> Template:
+    """A workflow's inputs have types, and an action's are all text."""
+    if is_text or node.style or parse(node.string).form != "literal":
+        return template(node)
+    return Template(stand_in(HOLE, node.text), {0: bare(node)})
+
+
+def _planned(name: str, job: _Job, steps: list[Step]) -> Job:
+    node, matrix = job.node, job.node["strategy"]["matrix"]
+    outputs = _exports(job.workflow) if node is job.workflow["runs"] else templates(node["outputs"])
+    return Job(
+        wiring(node.span, "github", name.lower(), advisory=node["continue-on-error"].is_true),
+        steps,
+        tuple(need.string.lower() for need in node["needs"].listed()),
+        condition(node["if"]),
+        _tolerated(node),
+        job.environment,
+        None if node["uses"] else outputs,
+        expressions([value for key, value in matrix.fields.items() if key != "exclude"] or [matrix]),
+        expressions([matrix["exclude"], *(node[key] for key in _JOB_SETTINGS if key in node)]),
+        _CHANNELS,
+    )
+
+
+def _tolerated(owner: Node) -> Expression | bool:
+    node = owner["continue-on-error"]
+    return bare(node) if "${{" in node.string else node.is_true
+
+
+def _call(project: Project, job: _Job) -> Step:
+    """The only step of a job that calls a workflow."""
+    uses = job.node["uses"]
+    fragment = wiring(uses.span, "github", job.node["name"].string)
+    path = project.resolve(".", uses.string) if uses.string.startswith("./") else None
+    inputs = {name: _input(node, False) for name, node in job.node["with"].fields.items()}
+    return Step(fragment, use=Use(uses.string.partition("@")[0], inputs, [path] if path else []))
+
+
+def _steps(document: Document, project: Project, job: _Job, found: Extraction) -> list[Step]:
+    steps = []
     fragments: list[Fragment] = []
     files_arrive = job.node is job.workflow["runs"]
     runners = job.values(job.node["runs-on"])
     in_project = _runs_in_project(project.relative(document.file), job)
     for step in job.node["steps"].items:
-        variables = {**job.variables, **_variables(step["env"].fields)}
+        environment = templates(step["env"])
+        variables = {name: value.text for name, value in (job.environment | environment).items()}
+        label = step["name"].string or step["id"].string
+        advisory = step["continue-on-error"].is_true or job.node["continue-on-error"].is_true
+        scripts = []
         for script, runner, advice in _scripts(step, job, runners):
             folder = (step["working-directory"] or job.default("working-directory")).string
             if "SHELLOPTS" in variables:
                 runner = runner.with_environment(variables["SHELLOPTS"].content)
+            text, holes = template(script)
             fragment = Fragment(
                 "shell",
-                _text(script),
+                text,
                 "github",
                 advice=advice,
                 role="step",
-                label=step["name"].string or step["id"].string,
+                label=label,
                 folder=folder_of(project, folder) if in_project else None,
                 variables=variables,
-                advisory=_is_advisory(step, job, document.file.content),
+                advisory=advisory,
                 comments=document.comments(step),
                 files_arrive=files_arrive,
             )
             names_its_shell = step["run"] and (step["shell"] or job.default("shell") or job.node["container"])
             fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job, runners)
             shells.add(found, fragment, runner, fragments)
+            scripts.append(Step(fragment, holes))
         if code := _foreign_script(step):
             found.not_read.append(NotRead.at(code.span, "a github-script step, in JavaScript"))
         files_arrive = files_arrive or _brings_files(step)
+        planned = (
+            scripts[0] if scripts else _action(project, step, wiring(step.span, "github", label, advisory=advisory))
+        )
+        steps.append(
+            planned._replace(
+                id=step["id"].string,
+                condition=condition(step["if"]),
+                tolerated=_tolerated(step),
+                environment=environment,
+                settings=expressions(step[key] for key in _STEP_SETTINGS if key in step),
+            )
+        )
+    return steps
 
 
-def _text(node: Node) -> Text:
-    return substitute(node.text, EXPRESSION) if "${{" in node.string else node.text
+def _action(project: Project, step: Node, fragment: Fragment) -> Step:
+    name, inputs = step["uses"].string.partition("@")[0], templates(step["with"])
+    if not name:
+        return Step(fragment)
+    folder = project.resolve(".", name) if name.startswith("./") else None
+    paths = [posixpath.normpath(f"{folder}/action.{ending}") for ending in ("yml", "yaml") if folder]
+    return Step(fragment, use=Use(name, inputs, paths), transfer=_transfer(name.lower(), step, inputs))
 
 
-def _variables(environment: Mapping[str, Node]) -> dict[str, Text]:
-    return {name: _text(value) for name, value in environment.items()}
+def _transfer(action: str, step: Node, inputs: Mapping[str, Template]) -> Upload | Download | Checkout | None:
+    def given(name: str, default: str) -> Template:
+        return inputs.get(name) or implied(step, default)
+
+    if action == "actions/checkout":
+        return Checkout(given("fetch-depth", "1"))
+    if action == "actions/upload-artifact":
+        return Upload(given("name", "artifact"), given("path", ""))
+    if action == "actions/download-artifact":
+        by_name = "name" not in inputs and not step["with"]["merge-multiple"].is_true
+        return Download(inputs.get("name") or given("pattern", "*"), inputs.get("path"), by_name)
+    return None
 
 
 def _scripts(step: Node, job: _Job, runners: list[str]) -> list[tuple[Node, Interpreter, Advice | None]]:
@@ -114,7 +233,7 @@ def _scripts(step: Node, job: _Job, runners: list[str]) -> list[tuple[Node, Inte
     if action is None:
         return []
     inputs = step["with"]
-    chosen = _text(inputs[action.shell_input]).content if action.shell_input else ""
+    chosen = template(inputs[action.shell_input]).text.content if action.shell_input else ""
     runner = shells.interpreter((chosen or action.runs).split())
     if action.shell_input and not chosen and _is_windows(step, inputs[action.inputs[0]].string, runners):
         runner = shells.FOREIGN
@@ -142,11 +261,7 @@ def _is_windows(step: Node, code: str, runners: list[str]) -> bool:
     others = [re.search(_UNIX, runner) is not None for runner in runners]
     if any(windows) != any(others) and not any("${{" in runner for runner in runners):
         return any(windows)
-    condition = step["if"].string
-    only_there = r"(?i)==\s*'win|(?<![!\w])(?:startsWith|contains)\([^,]*,\s*'win"
-    if re.search(only_there, condition) and not re.search(r"(?i)\|\|.*(?:ubuntu|linux|mac)|!\s*\(", condition):
-        return True
-    return looks_like_windows(code)
+    return (bool(step["if"]) and asks_for_windows(bare(step["if"]).tree)) or looks_like_windows(code)
 
 
 def _foreign_script(step: Node) -> Node | None:
@@ -172,18 +287,6 @@ def _advice(step: Node, job: _Job, written: Node, runner: Interpreter) -> Advice
     if job.node["container"]:
         return Advice(f"{pipefail} (the image must have bash)")
     return Advice(pipefail, add_field(step, step["run"], "shell: bash"))
-
-
-def _is_advisory(step: Node, job: _Job, content: str) -> bool:
-    if step["continue-on-error"].is_true:
-        # A step whose outcome is read later is a gate after all.
-        return "id" not in step or f"steps.{step['id'].string}.outcome" not in content
-    condition = step["if"].string
-    if re.search(r"(?<![!\w])failure\(\)", condition) and "success()" not in condition:
-        return True
-    if ("always()" in condition or "!cancelled()" in condition) and is_diagnostic(step["name"].string):
-        return True
-    return job.node["continue-on-error"].is_true
 
 
 def _runs_in_project(path: str, job: _Job) -> bool:

@@ -136,6 +136,7 @@ def add(found: Extraction, fragment: Fragment, runner: Interpreter, job: list[Fr
         # Where no program is named, it is a Windows machine or the look of the code that makes a step foreign.
         language = described(runner.program) if runner.program else "in PowerShell or cmd"
         found.not_read.append(OutOfScope.at(fragment.text.span(), f"a step {language}"))
+        fragment.language = "plan"  # In a plan it stands for code that is not read.
         return
     fragment.language, fragment.shell, fragment.shell_known = runner.language, runner.shell, runner.known
     if runner.language != "shell":

@@ -140,6 +140,7 @@ class Builder(Recorder):
         """A process that runs another fragment. It sees the files, and none of the variables."""
         with self.process(node) as frame:
             frame.region.inner = Context(fragment, frame.region, caller)
+            frame.region.inner.job = frame.region.region.inner.job
             self.flow.contexts.append(frame.region.inner)
             for key, held in list(self.variables.current.items()):
                 if held is not None and type(key) is not FileKey:

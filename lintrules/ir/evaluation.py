@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import Any
 
+from lintrules.ir import expressions
 from lintrules.ir.graph import Op, Value
 
 
@@ -44,6 +45,8 @@ def truth_of(known: Any) -> bool | None:
 
 def apply(value: Value, inputs: Sequence[Any]) -> Any:
     """The result of an op that has no choice among regions to make."""
+    if value.language == "plan" and (value.op in _OF_EXPRESSIONS or (value.op, value.name) in _OF_EXPRESSIONS):
+        return _expression(value, [None if known is NOTHING else known for known in inputs])
     rule = _RULES.get(value.op)
     if NOTHING in inputs[:1] and (value.op in _PER_ITEM or (value.language == "jq" and value.op not in _GATHERS)):
         return NOTHING
@@ -54,6 +57,42 @@ def apply(value: Value, inputs: Sequence[Any]) -> Any:
     try:
         return rule(value, inputs)
     except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
+        return UNSURE
+
+
+def _expression(value: Value, inputs: Sequence[Any]) -> Any:
+    """An op of a CI file's expression. Only a list can be partly known."""
+    if value.op is Op.LIST:
+        return expressions.Filtered(inputs)
+    if value.op in (Op.AND, Op.FALLBACK) and inputs[0] is not UNSURE:
+        return inputs[expressions.is_truthy(inputs[0]) == (value.op is Op.AND)]
+    if value.op is Op.COMPARE and value.name == "in" and isinstance(inputs[1], list) and inputs[0] is not UNSURE:
+        known = [element for element in inputs[1] if element is not UNSURE]
+        return expressions.compare("in", inputs[0], known) or (UNSURE if UNSURE in inputs[1] else False)
+    if any(map(_is_partly_unsure, inputs)):
+        return UNSURE
+    match value.op, value.name:
+        case Op.TEXT, _:
+            return "".join(map(expressions.as_string, inputs))
+        case Op.TRUTHY, _:
+            return expressions.is_truthy(inputs[0])
+        case Op.COMPARE, _:
+            return expressions.compare(value.name, *inputs)
+        case Op.FIELD, "*":
+            return expressions.star(inputs[0])
+        case Op.FIELD, _:
+            return expressions.index(inputs[0], value.name or inputs[1])
+        case Op.MAP, "join":
+            return expressions.join(*inputs)
+        case Op.MAP, "same":
+            return None if value.detail == "null if empty" and inputs[0] == "" else inputs[0]
+    import json
+
+    try:
+        if value.name == "json":
+            return json.loads(expressions.as_string(inputs[0]))
+        return json.dumps(inputs[0], indent=2, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError):
         return UNSURE
 
 
@@ -285,6 +324,10 @@ _RULES: dict[Op, Callable[[Value, Sequence[Any]], Any]] = {
     Op.AND: _junction,
     Op.OR: _junction,
     Op.CARRIED: lambda value, inputs: inputs[0],
+}
+_OF_EXPRESSIONS = {
+    *(Op.TEXT, Op.LIST, Op.FIELD, Op.COMPARE, Op.TRUTHY, (Op.AND, "value"), (Op.FALLBACK, "or")),
+    *((Op.MAP, name) for name in ("json", "serialised", "join", "same")),
 }
 _PER_ITEM = (Op.CALL, Op.FIELD, Op.RECORD, Op.COMPARE, Op.ARITHMETIC, Op.UNKNOWN, Op.PICK, Op.EXISTS)
 _PAIRS_OUTPUTS = (Op.RECORD, Op.COMPARE, Op.ARITHMETIC, Op.FILTER, Op.MAP)

@@ -55,6 +55,7 @@ class Op(Enum):
     #   sort     the same elements in another order
     #   unique   the same elements less repeats
     #   same     the same data: a copy, another container, an encoding, cat, tee; in jq, once for each of `inputs[1]`
+    #   serialised  data written as JSON
     #   type     the name that jq gives its type
     #   text     other rewriting that leaves empty input empty: sed, cut, lower, replace
     COUNT = auto()  # `name` is len, length (jq), lines (wc -l), matches (grep -c, str.count) or characters
@@ -71,9 +72,10 @@ class Op(Enum):
     EXISTS = auto()  # the path exists: `name` is path, file, folder, executable or program
     PRESENT = auto()  # it is not empty; 0 and false are present
     TRUTHY = auto()  # it is neither null nor false, as jq tests it
-    COMPARE = auto()  # `name` is ==, !=, <, <=, >, >=, in or matches; `detail` is test for `[`, arithmetic for `((`
+    COMPARE = auto()  # `name` is ==, !=, <, <=, >, >=, in, matches, starts or ends
+    #   `detail` is test for `[`, arithmetic for `((`
     NOT = auto()
-    AND = auto()
+    AND = auto()  # if `name` is value, it gives the operand that decides, and not a truth
     OR = auto()
 
     MERGE = auto()  # the first of `inputs` whose region in `arms` runs
@@ -125,11 +127,21 @@ class Source(Protocol):
         ...
 
 
+class Job:
+    """One job of a CI run. Its steps share files and an environment."""
+
+    def __init__(self, name: str, has_full_history: bool | None) -> None:
+        self.name = name
+        self.has_full_history = has_full_history
+        """Whether its checkout fetches every commit. None if the file does not say."""
+
+
 class Context:
     """A fragment at one place in a run: a script, a step, a line of a recipe. A workflow's own wiring has one too."""
 
     ok: Value | None = None
     """How it ended. None for the entry point itself, whose end is the run's."""
+    job: Job | None = None
 
     def __init__(self, fragment: Fragment, region: Region, caller: Effect | None = None) -> None:
         self.fragment = fragment

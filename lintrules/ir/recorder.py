@@ -109,7 +109,7 @@ class Recorder:
             while region.order > self.region.order and region not in seen:
                 seen.add(region)
                 for guard in region.guards:
-                    if guard.test.users[-1] is not merged:
+                    if merged not in guard.test.users[-1:]:
                         guard.test.users.append(merged)
                 region = region.region
         return merged

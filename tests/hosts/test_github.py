@@ -68,10 +68,10 @@ def test_expressions_are_holes(tmp_path):
     ("step", "advisory"),
     [
         ("{run: a, continue-on-error: true}", True),
-        ("{run: a, continue-on-error: true, id: t}\n      - {run: b, if: steps.t.outcome == 'failure'}", False),
-        ("{run: a, if: failure()}", True),
+        ("{run: a, continue-on-error: true, id: t}\n      - {run: b, if: steps.t.outcome == 'failure'}", True),
+        ("{run: a, if: failure()}", False),
         ("{run: a, if: '!failure()'}", False),
-        ("{run: a, if: always(), name: Dump logs}", True),
+        ("{run: a, if: always(), name: Dump logs}", False),
         ("{run: a, if: always(), name: Require every job}", False),
     ],
 )

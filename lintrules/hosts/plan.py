@@ -1,0 +1,128 @@
+"""How a CI file wires its code together, in terms that fit every host. `link.plans` traces it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from lintrules.hosts.fragment import Fragment
+from lintrules.syntax.expressions.nodes import Node
+from lintrules.text import Span, Text
+
+
+class Expression(NamedTuple):
+    """The places in `tree` are offsets in `text`. Its contexts and status functions are GitHub's."""
+
+    text: Text
+    tree: Node
+
+
+class Template(NamedTuple):
+    """Text with an expression behind the HOLE at each offset of `holes`."""
+
+    text: Text
+    holes: Mapping[int, Expression] = {}
+
+
+class Use(NamedTuple):
+    """A call of an action or of another workflow. `paths` are where it may be in this project."""
+
+    name: str
+    inputs: Mapping[str, Template] = {}
+    paths: Sequence[str] = ()
+
+
+class Upload(NamedTuple):
+    """Files that outlive the job. `paths` has a pattern on each line."""
+
+    name: Template
+    paths: Template
+    keeps_folders: bool = False
+    """Otherwise the files are named from the deepest folder that holds them all."""
+
+
+class Download(NamedTuple):
+    """`name` is a pattern."""
+
+    name: Template
+    folder: Template | None = None
+    by_name: bool = False
+    """Each artifact gets a folder of its own in `folder`."""
+
+
+class Checkout(NamedTuple):
+    """`depth` is how many commits are fetched: 0 for all."""
+
+    depth: Template
+
+
+class Channel(NamedTuple):
+    """A way for a step to pass values on: lines that start with `pattern`, which has the group `name`.
+
+    The rest of the line is the value. If the group `block` matches, the rest is the line that will end the value.
+    """
+
+    into: Literal["outputs", "environment", "later jobs"]
+    pattern: str
+    variable: str = ""
+    """Holds the path of the file that the lines go to. With neither this nor `path`, they are printed."""
+    path: str = ""
+    spelling: Callable[[str], str] = str
+    """What the name is known by afterwards."""
+    is_shell: bool = False
+    """A shell reads the line, and takes the quotes off the value."""
+
+
+class Step(NamedTuple):
+    """A `fragment` in the language `plan` stands for a `use`, a `transfer`, or code that is not read."""
+
+    fragment: Fragment
+    holes: Mapping[int, Expression] = {}
+    id: str = ""
+    condition: Expression | None = None
+    """None is `success()`."""
+    tolerated: Expression | bool = False
+    """The job goes on, and passes, if this fails."""
+    environment: Mapping[str, Template] = {}
+    use: Use | None = None
+    transfer: Upload | Download | Checkout | None = None
+    settings: Sequence[Expression] = ()
+    """Those that the host reads for itself, as for a time limit."""
+
+
+class Job(NamedTuple):
+    """Steps that share files and an environment. The label of `fragment`, a `wiring`, is its name."""
+
+    fragment: Fragment
+    steps: Sequence[Step]
+    needs: tuple[str, ...] = ()
+    condition: Expression | None = None
+    tolerated: Expression | bool = False
+    environment: Mapping[str, Template] = {}
+    outputs: Mapping[str, Template] | None = {}
+    """None if they are those of its only step, which calls a workflow."""
+    matrix: Sequence[Expression] = ()
+    """What it is made from. The job fails if one of them is empty."""
+    settings: Sequence[Expression] = ()
+    channels: Sequence[Channel] = ()
+    inherits: Sequence[str] = ()
+    """The jobs whose values for later jobs are in its environment."""
+    has_full_history: bool | None = None
+
+
+class Plan(NamedTuple):
+    fragment: Fragment
+    jobs: Sequence[Job]
+    defaults: Mapping[str, Template] = {}
+    """For the inputs that a caller leaves out."""
+    outputs: Mapping[str, Template] = {}
+    is_action: bool = False
+    """The steps of its only job run within a job of the caller."""
+    skips_spread: bool = True
+    """A job is skipped if one that it needs was."""
+
+
+def wiring(span: Span, host: str, label: str = "", *, advisory: bool = False) -> Fragment:
+    """The fragment for a part of the file that is the host's own."""
+    text = span.file.text.slice(span.start, span.end)
+    return Fragment("plan", text, host, role="step", label=label, advisory=advisory)

@@ -1,0 +1,201 @@
+"""Traces a CI file's plan into one graph.
+
+A job is a branch named `job` and a step one named `step`: the first arm runs it, and the second skips it. Nothing
+leaves early, so that what runs after a failure is still in reach. The root ends with a STORE named `output` for each
+value that goes out of sight, and an ASSERT named `job` for each job that can fail the run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from lintrules import hosts
+from lintrules.frontends.expressions import Expressions, Names, Namespace, PlanSource, Site
+from lintrules.hosts.fragment import Fragment
+from lintrules.hosts.plan import Job, Plan, Use
+from lintrules.ir import graph
+from lintrules.ir.builder import Builder
+from lintrules.ir.graph import Act, Op, Value
+from lintrules.ir.variables import Variables
+from lintrules.link.artifacts import Artifact
+from lintrules.link.channels import passes
+from lintrules.link.steps import Done, Machine, Steps, result_of, tolerates
+from lintrules.project import ROOT, Project
+
+MAX_CALL_DEPTH = 10
+MAX_BORROWED = 150_000
+"""Characters traced besides the file's own: of called actions and workflows, and of code that several jobs share."""
+
+
+class _Ended(NamedTuple):
+    """A job that has been traced."""
+
+    ok: Value | None
+    """None if it cannot fail the run."""
+    healthy: Value
+    """Neither it nor a job before it has failed."""
+    conditions: tuple[Value, ...]
+    """They hold if neither it nor a job before it was skipped."""
+    context: Namespace
+    for_later_jobs: Mapping[str, Value]
+
+
+def trace_plan(builder: Builder, plan: Plan, own: Iterable[Fragment]) -> None:
+    """Each of `own` is traced wherever it stands, whatever the budget."""
+    run = Run(builder, own)
+    with builder.reading(PlanSource(plan.fragment.text.file)), run.inside(plan):
+        statuses, outputs = run.jobs(plan, Namespace(unknown="inputs."))
+        for value in dict.fromkeys([*outputs.values(), *run.escaped]):
+            builder.effect(Act.STORE, value, value, name="output")
+        for status in statuses:
+            builder.effect(Act.ASSERT, status, status, name="job")
+
+
+class Run:
+    """What all the jobs share, those of called workflows too."""
+
+    def __init__(self, builder: Builder, own: Iterable[Fragment]) -> None:
+        self.builder = builder
+        self.artifacts: list[Artifact] = []
+        self.escaped: list[Value] = []
+        self._own = set(own)
+        self._budget = MAX_BORROWED
+        self._callers: list[str] = []
+        self._plans: dict[str, Plan | None] = {}
+
+    def escape(self, value: Value) -> None:
+        self.escaped.append(value)
+
+    def may_trace(self, fragment: Fragment) -> bool:
+        if fragment in self._own or len(self._callers) > 1:
+            return True
+        self._budget -= len(fragment.text.content)
+        return self._budget >= 0
+
+    def callee(self, use: Use) -> Plan | None:
+        """None for code that is elsewhere or in another language, and for a cycle or a spent budget."""
+        project = self.builder.flow.project
+        for path in use.paths:
+            if path not in self._plans:
+                self._plans[path] = project.shared(("plan", path), partial(_plan_at, path))
+            if plan := self._plans[path]:
+                size = len(plan.fragment.text.content)
+                is_cycle = plan.fragment.text.file.path in self._callers
+                if is_cycle or len(self._callers) > MAX_CALL_DEPTH or size > self._budget:
+                    break
+                self._budget -= size
+                return plan
+        self.builder.context.has_unseen_code |= bool(use.paths)
+        return None
+
+    @contextmanager
+    def inside(self, plan: Plan) -> Iterator[None]:
+        self._callers.append(plan.fragment.text.file.path)
+        yield
+        self._callers.pop()
+
+    def workflow(self, plan: Plan, inputs: Namespace, _: Mapping[str, Value]) -> tuple[Value, dict[str, Value]]:
+        """A called workflow's status and outputs. It gets none of the caller's environment."""
+        statuses, outputs = self.jobs(plan, inputs)
+        return passes(self.builder, Site(plan.fragment.text), [(self.builder.region, ok) for ok in statuses]), outputs
+
+    def jobs(self, plan: Plan, inputs: Namespace) -> tuple[list[Value], dict[str, Value]]:
+        """The statuses that decide the run, and what the plan exports."""
+        builder, site = self.builder, Site(plan.fragment.text)
+        contexts = {"inputs": inputs, "github": Namespace({"workspace": builder.constant(site, ROOT)}, "github.")}
+        ended: dict[str, _Ended] = {}
+        statuses = []
+        for job in _in_order(plan.jobs):
+            last = ended[job.fragment.label] = self._job(plan, job, contexts, ended)
+            statuses += [last.ok] if last.ok else []
+        true = builder.constant(site, True)
+        names = Names({**contexts, "jobs": _contexts_of(ended, ended)}, true, true)
+        expressions = Expressions(builder)
+        return statuses, {name.lower(): expressions.text(template, names) for name, template in plan.outputs.items()}
+
+    def _job(self, plan: Plan, job: Job, contexts: Mapping[str, Namespace], ended: Mapping[str, _Ended]) -> _Ended:
+        builder, site = self.builder, Site(job.fragment.text)
+        machine = Machine(self, graph.Job(job.fragment.label, job.has_full_history), job.channels)
+        expressions = machine.expressions
+        needed = [ended[name] for name in job.needs if name in ended]
+        healthy = builder.value(Op.PASSED, site, expressions.all_of(site, [one.healthy for one in needed]))
+        conditions = tuple(dict.fromkeys(test for one in needed for test in one.conditions))
+        success = expressions.all_of(site, [healthy, *conditions])
+        names = Names({**contexts, "needs": _contexts_of(ended, job.needs)}, success, healthy)
+        test = expressions.test(job.condition, names) if job.condition else success
+        inherited = {
+            name: one for other in job.inherits if other in ended for name, one in ended[other].for_later_jobs.items()
+        }
+        results: list[Done] = []
+
+        def perform() -> None:
+            outer, builder.variables = builder.variables, Variables()  # A job starts with none of another's files.
+            with builder.program(site, job.fragment) as frame:
+                frame.region.inner.job = machine.job
+                results.append(self._steps(plan, job, machine, names, inherited))
+            builder.variables, frame.region.inner.ok = outer, results[0].ok
+
+        arm = builder.either(site, "job", test, perform, lambda: None).branch.arms[0]
+        ok = None if tolerates(expressions, job.tolerated, names) else passes(builder, site, [(arm, results[0].ok)])
+        outputs, null = results[0].outputs or Namespace(), builder.constant(site, None)
+        members = {
+            name: builder.merge(value, [(arm, value), (builder.region, null)])
+            for name, value in outputs.members.items()
+            if isinstance(value, Value)
+        }
+        return _Ended(
+            ok,
+            builder.value(Op.PASSED, site, expressions.all_of(site, [healthy, ok])) if ok else healthy,
+            (*conditions, test) if plan.skips_spread and test is not success else conditions,
+            Namespace({"result": partial(result_of, self, test, ok), "outputs": outputs._replace(members=members)}),
+            {**machine.for_later_jobs},
+        )
+
+    def _steps(self, plan: Plan, job: Job, machine: Machine, names: Names, inherited: Mapping[str, Value]) -> Done:
+        builder, expressions, site = self.builder, machine.expressions, Site(job.fragment.text)
+        legs = tuple(filter(expressions.is_computed, (expressions.value(one, names) for one in job.matrix)))
+        parsed = [leg for leg in legs if leg.op is Op.MAP and leg.name == "json"]
+        needed = [builder.value(Op.PRESENT, leg, one) for leg in parsed for one in (leg.inputs[0], leg)]
+        names = names._replace(contexts={**names.contexts, "matrix": Namespace(unknown="matrix.", sources=legs)})
+        steps = Steps(machine, names.contexts, builder.value(Op.PASSED, site, expressions.all_of(site, needed)))
+        machine.environment |= {**steps.variables(job.environment), **inherited}
+        machine.offered += [(value, len(builder.flow.commands)) for value in inherited.values()]
+        for step in job.steps:
+            steps.trace(step)
+        outputs = steps.outputs(job.outputs or {})
+        for name, value in () if plan.is_action else outputs.items():
+            outputs[name] = builder.value(Op.MAP, value, value, name="same")
+            outputs[name].detail = "null if empty"
+        settings = [expressions.value(setting, steps.names()) for setting in job.settings]
+        exported = [*machine.environment.values(), *outputs.values()] if plan.is_action else []
+        self.escaped += filter(expressions.is_computed, [*settings, *exported, *expressions.serialised])
+        machine.escape_unread()
+        return Done(steps.healthy, steps.last_outputs if job.outputs is None else Namespace(outputs))
+
+
+def _contexts_of(ended: Mapping[str, _Ended], names: Iterable[str]) -> Namespace:
+    return Namespace({name.lower(): ended[name].context for name in names if name in ended})
+
+
+def _in_order(jobs: Sequence[Job]) -> list[Job]:
+    """Each after those that it needs, and otherwise as written. A cycle is cut where it closes."""
+    by_name = {job.fragment.label: index for index, job in enumerate(jobs)}
+    ordered, seen = [], set()
+    pending = [(index, False) for index in reversed(range(len(jobs)))]
+    while pending:
+        index, is_ready = pending.pop()
+        if is_ready:
+            ordered.append(jobs[index])
+        elif index not in seen:
+            seen.add(index)
+            pending.append((index, True))
+            pending += [(by_name[name], False) for name in reversed(jobs[index].needs) if name in by_name]
+    return ordered
+
+
+def _plan_at(path: str, project: Project) -> Plan | None:
+    file = project.read(path)
+    return hosts.extract(file, project).plan if file else None
