@@ -1,6 +1,7 @@
 from support.linting import lint, lint_report
 
-from lintrules.flow.scans import patterns, scan
+from lintrules.sources.patterns import pattern as patterns
+from lintrules.sources.scans import scan
 
 TREE = {
     "src/lib.rs": (

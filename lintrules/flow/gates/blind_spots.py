@@ -7,13 +7,13 @@ import re
 
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.flow.gates.probes import Probe
-from lintrules.flow.scans.patterns import Pattern, TooCostly
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op
 from lintrules.ir.values import upstream
 from lintrules.knowledge.gates import process_name_length, word_of
 from lintrules.project import ROOT
+from lintrules.sources.patterns.pattern import Pattern, TooCostly
 from lintrules.text import HOLE
 
 OWN_SCRIPT = "this script"

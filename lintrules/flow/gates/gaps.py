@@ -14,14 +14,14 @@ from lintrules.flow.gates.tree import (
     standing_of,
     tested_files,
 )
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.paths import covered_by, texts_of
-from lintrules.flow.scans.patterns import Pattern, TooCostly
-from lintrules.flow.scans.scan import script_dialect
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Step, Value
 from lintrules.ir.values import known_text, path_key, text_of, upstream
+from lintrules.sources.files import greps
+from lintrules.sources.files.paths import covered_by, texts_of
+from lintrules.sources.patterns.pattern import Pattern, TooCostly
+from lintrules.sources.scans.scan import script_dialect
 
 Cause = Literal["missing", "unmatched", "absent", "failed"]
 """A file is missing, a search matches nothing, a field is absent, or a command fails."""

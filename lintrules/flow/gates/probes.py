@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.flow.gates.verdicts import Given, command_line
-from lintrules.flow.scans import greps
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Call, Flow, Op, Placed, Value
 from lintrules.ir.values import alternatives, likely_text, upstream
 from lintrules.knowledge.gates import probe_kind, process_calls
+from lintrules.sources.files import greps
 from lintrules.text import HOLE
 
 _PROGRAMS = frozenset(("pgrep", "pkill", "pidof", "killall", "kill", "ps", "docker", "podman", "systemctl"))

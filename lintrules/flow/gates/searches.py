@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.flow.gates.verdicts import Given
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.coverage import Reach
-from lintrules.flow.scans.paths import covered_by, listed_by, read_by
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Op, Value
+from lintrules.sources.files import greps
+from lintrules.sources.files.coverage import Reach
+from lintrules.sources.files.paths import covered_by, listed_by, read_by
 
 _A_MATCH = "1\n"
 """It reads as a count too."""

@@ -19,13 +19,13 @@ from lintrules.flow.gates.tree import (
 )
 from lintrules.flow.gates.verdicts import notes_problem, objection
 from lintrules.flow.outcomes import Outcome, notice
-from lintrules.flow.scans.conditions import guards_on
-from lintrules.flow.scans.coverage import Reach
-from lintrules.flow.scans.paths import covered_by, listed_by, texts_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed, Scope, Step, Value
 from lintrules.ir.values import parts_of, upstream
+from lintrules.sources.conditions import guards_on
+from lintrules.sources.files.coverage import Reach
+from lintrules.sources.files.paths import covered_by, listed_by, texts_of
 
 _MAX_EFFECTS = 300
 _MAX_TALLIES = 6

@@ -9,9 +9,6 @@ from enum import Enum, auto
 from itertools import islice
 
 from lintrules.analysis.effects import kind_of
-from lintrules.flow.scans.coverage import Coverage, Reach, name_matches
-from lintrules.flow.scans.paths import folder_of, texts_of
-from lintrules.flow.scans.patterns import TooCostly
 from lintrules.flow.statuses import would_be_refused
 from lintrules.frontends.trace import trace
 from lintrules.ir.commands import Command
@@ -20,6 +17,9 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import FileKey, path_key, text_of, upstream
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import word_of
+from lintrules.sources.files.coverage import Coverage, Reach, name_matches
+from lintrules.sources.files.paths import folder_of, texts_of
+from lintrules.sources.patterns.pattern import TooCostly
 from lintrules.text import HOLE
 
 _MAX_READERS = 8

@@ -9,12 +9,12 @@ from lintrules.analysis.effects import complains, fails
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, Role, Use, as_data, downstream, uses
 from lintrules.flow.outcomes import notice
-from lintrules.flow.scans.conditions import match_leanings, runs_when
 from lintrules.flow.scans.harm import thresholds
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import text_of
+from lintrules.sources.conditions import match_leanings, runs_when
 
 _MANY = 10**6
 

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, as_input, downstream
 from lintrules.flow.outcomes import notice
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.conditions import guards_on, required
 from lintrules.flow.scans.harm import Harm, harm_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
@@ -26,6 +24,8 @@ from lintrules.rules.counts._never_none import (
     written_with_match,
 )
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.conditions import guards_on, required
+from lintrules.sources.files import greps
 
 
 def faults(flow: Flow) -> Iterator[Fault]:

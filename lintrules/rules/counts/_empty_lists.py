@@ -6,12 +6,7 @@ import re
 from collections.abc import Iterator
 
 from lintrules.analysis.uses import Role, as_data, downstream, uses
-from lintrules.flow.scans.conditions import guards_on
-from lintrules.flow.scans.coverage import Coverage
 from lintrules.flow.scans.harm import Harm, harm_of, thresholds
-from lintrules.flow.scans.origins import splits_lines
-from lintrules.flow.scans.paths import listed_by, read_by
-from lintrules.flow.scans.tallies import Tally
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Branch, Call, Flow, Loop, Op, Value
@@ -21,6 +16,11 @@ from lintrules.knowledge.phrases import words_in
 from lintrules.rules.counts._miscount import is_read_by_a_program, miscount
 from lintrules.rules.counts._never_none import is_tested, makers_of, producer_rules_out_none
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.conditions import guards_on
+from lintrules.sources.files.coverage import Coverage
+from lintrules.sources.files.paths import listed_by, read_by
+from lintrules.sources.lines.counts import Tally
+from lintrules.sources.scans.origins import splits_lines
 
 _BY_NAME = ("-name", "-type", "-path", "-maxdepth")
 """With any other test, such as an age or a size, what `find` lists cannot be told from the tree."""

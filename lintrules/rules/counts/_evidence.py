@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from lintrules.flow.scans.purpose import Purpose
-from lintrules.flow.scans.scan import Scan
-from lintrules.flow.scans.search import Recount
 from lintrules.ir.graph import Flow
 from lintrules.ir.values import plain
 from lintrules.rules.rule import Mark
+from lintrules.sources.patterns.search import Recount
+from lintrules.sources.scans.scan import Scan
 from lintrules.text import Span
 
 SHOWN = 3

@@ -9,9 +9,6 @@ from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
 from lintrules.flow.outcomes import Outcome, notice
 from lintrules.flow.scans.harm import harm_of, harm_off_by, is_adjusted, thresholds
-from lintrules.flow.scans.origins import splits_lines
-from lintrules.flow.scans.paths import read_by
-from lintrules.flow.scans.tallies import Tally, drops_blank_lines
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.knowledge.listings import listing_of
@@ -19,6 +16,9 @@ from lintrules.repairs.numbers import count_unended_line
 from lintrules.rules.counts._evidence import quantity
 from lintrules.rules.counts._miscount import files_behind, miscount, says
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files.paths import read_by
+from lintrules.sources.lines.counts import Tally, drops_blank_lines
+from lintrules.sources.scans.origins import splits_lines
 from lintrules.text import SourceFile, Span
 
 

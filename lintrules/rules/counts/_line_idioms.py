@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from lintrules.analysis.uses import downstream
-from lintrules.flow.scans.coverage import Coverage
-from lintrules.flow.scans.paths import listed_by
-from lintrules.flow.scans.scan import within_limit
-from lintrules.flow.scans.tallies import Tally, tallies_in
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.knowledge.phrases import is_test_file
 from lintrules.rules.counts import _doubled_zero, _empty_lists, _line_counts
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files.coverage import Coverage
+from lintrules.sources.files.paths import listed_by
+from lintrules.sources.lines.counts import Tally, tallies_in
+from lintrules.sources.scans.scan import within_limit
 
 _BATCH = 128 * 1024
 """Bytes in one command line of GNU xargs and find, as `xargs --show-limits` gives it."""

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from lintrules.analysis.uses import as_data, downstream, uses
-from lintrules.flow.scans.comment_cuts import comment_cuts_in
-from lintrules.flow.scans.decoys import FENCE, Decoy, Marker, find_decoy
-from lintrules.flow.scans.dialects import WILD
 from lintrules.flow.scans.harm import thresholds
-from lintrules.flow.scans.markers import Cut, cuts_in
-from lintrules.flow.scans.origins import Origin
-from lintrules.flow.scans.scan import within_limit
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Branch, Flow, Op, Step, Value
 from lintrules.knowledge.languages import FileLanguage, language_of, scan_words
 from lintrules.rules.counts._evidence import SHOWN, place, quantity, quoted
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.markers.comment_cuts import comment_cuts_in
+from lintrules.sources.markers.cuts import Cut, cuts_in
+from lintrules.sources.markers.decoys import FENCE, Decoy, Marker, find_decoy
+from lintrules.sources.patterns.dialects import WILD
+from lintrules.sources.scans.origins import Origin
+from lintrules.sources.scans.scan import within_limit
 
 _FENCE_HELP = "end the header at the second line that is exactly `---`, and read no further"
 

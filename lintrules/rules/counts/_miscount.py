@@ -7,7 +7,6 @@ import re
 from lintrules.analysis.uses import Role, role_of
 from lintrules.findings import Fix
 from lintrules.flow.scans.harm import Harm
-from lintrules.flow.scans.paths import read_by
 from lintrules.flow.scans.purpose import label_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Op, Value
@@ -15,6 +14,7 @@ from lintrules.ir.values import known_text, text_of
 from lintrules.knowledge.listings import LabelKind, label_words
 from lintrules.knowledge.phrases import words_in
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files.paths import read_by
 from lintrules.text import HOLE, SourceFile
 
 _RESULTS = {"verdict": "a test on it can go the wrong way", "reported": "the wrong number is reported"}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from lintrules.analysis.uses import as_input, downstream
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.conditions import guards_on, required
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Flow, Op, Placed, Region, Value
 from lintrules.ir.values import path_key, plain, text_of, upstream
+from lintrules.sources.conditions import guards_on, required
+from lintrules.sources.files import greps
 
 
 def makers_of(text: Value) -> list[Value]:

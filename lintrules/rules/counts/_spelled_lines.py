@@ -7,16 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lintrules.flow.scans.purpose import Purpose, purpose_of
-from lintrules.flow.scans.respelling import (
-    Miss,
-    counted_apart,
-    families_named,
-    lacks_a_name,
-    misses_among_samples,
-    misses_in,
-)
-from lintrules.flow.scans.scan import Scan, scans_in, within_limit
-from lintrules.flow.scans.search import recount
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow
 from lintrules.knowledge.languages import extension_of
@@ -24,6 +14,16 @@ from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.spellings import Family, families, fill
 from lintrules.rules.counts._evidence import both_numbers, missed_marks, quoted, trust_marks
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.patterns.search import recount
+from lintrules.sources.scans.respelling import (
+    Miss,
+    counted_apart,
+    families_named,
+    lacks_a_name,
+    misses_among_samples,
+    misses_in,
+)
+from lintrules.sources.scans.scan import Scan, scans_in, within_limit
 
 _RESULTS = {
     "count": "so the count is too low",

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from lintrules.flow.scans.coverage import Coverage, Reach
-from lintrules.flow.scans.endings import Choice, narrow_choices
-from lintrules.flow.scans.node_tests import NodeTest, node_tests
 from lintrules.flow.scans.purpose import purpose_of
-from lintrules.flow.scans.scan import within_limit
 from lintrules.ir.graph import Branch, Call, Flow
 from lintrules.knowledge.phrases import words_in
 from lintrules.rules.counts._evidence import SHOWN, both_numbers, missed_marks, quantity, trust_marks
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files.coverage import Coverage, Reach
+from lintrules.sources.scans.endings import Choice, narrow_choices
+from lintrules.sources.scans.node_tests import NodeTest, node_tests
+from lintrules.sources.scans.scan import within_limit
 from lintrules.text import HOLE, Span
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse
 
-from lintrules.flow.scans import scan as scans
 from lintrules.flow.scans.purpose import purpose_of
-from lintrules.flow.scans.scan import Scan
-from lintrules.flow.scans.search import recount
-from lintrules.flow.scans.wrapping import spans_tokens, wrap_point, wrapped_matches
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Scope
 from lintrules.knowledge.languages import language_of
 from lintrules.rules.counts._evidence import both_numbers, missed_marks, trust_marks
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.patterns.search import recount
+from lintrules.sources.scans import scan as scans
+from lintrules.sources.scans.scan import Scan
+from lintrules.sources.scans.wrapping import spans_tokens, wrap_point, wrapped_matches
 from lintrules.text import Span
 
 

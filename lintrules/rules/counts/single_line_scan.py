@@ -72,9 +72,9 @@ print("no command goes through a shell")
 
 from collections.abc import Iterator
 
-from lintrules.flow.scans import signs
 from lintrules.ir.graph import Flow
 from lintrules.rules.rule import Fault
+from lintrules.sources.scans import signs
 
 PYTHON_SIGNS = signs.PYTHON_SIGNS
 

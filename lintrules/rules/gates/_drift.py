@@ -9,8 +9,6 @@ from lintrules.flow.fallbacks.checkouts import ends_of_range
 from lintrules.flow.gates.generators import writes_one_file
 from lintrules.flow.gates.tree import Standing, described, earlier_flows, existence_tests, standing_of
 from lintrules.flow.gates.verdicts import Gate, command_line, gate_between, led_to, message_of, objection, shown
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.paths import texts_of
 from lintrules.frontends.trace import trace
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
@@ -21,6 +19,8 @@ from lintrules.knowledge.gates import word_of
 from lintrules.project import ROOT
 from lintrules.rules.gates._marks import gate_marks, result_of
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files import greps
+from lintrules.sources.files.paths import texts_of
 from lintrules.text import HOLE
 
 _VERDICT_FLAGS = ("--exit-code", "--quiet")

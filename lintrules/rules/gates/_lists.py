@@ -22,13 +22,13 @@ from lintrules.flow.gates.verdicts import (
     shown,
     site_of,
 )
-from lintrules.flow.scans.coverage import Reach
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Step, Value
 from lintrules.ir.values import parts_of, text_of
 from lintrules.knowledge.gates import word_of
 from lintrules.knowledge.phrases import words_in
 from lintrules.rules.gates._marks import gate_marks, result_of
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files.coverage import Reach
 
 _OPENING = 4
 """How many words into a message its "all" or "no" may stand."""

@@ -9,12 +9,12 @@ from lintrules.flow.gates.blind_spots import OWN_SCRIPT, overlong_name, what_it_
 from lintrules.flow.gates.destruction import Destruction, cleared_by
 from lintrules.flow.gates.probes import Probe, probes_in
 from lintrules.flow.gates.verdicts import shown
-from lintrules.flow.scans import greps
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Effect, Flow, Loop
 from lintrules.knowledge.gates import process_name_length
 from lintrules.knowledge.phrases import words_in
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files import greps
 from lintrules.text import HOLE
 
 _OWNERSHIP = (

@@ -17,15 +17,15 @@ from lintrules.flow.gates.tree import (
     standing_of,
 )
 from lintrules.flow.gates.verdicts import Gate, gate_between, is_in_test, objection, shown
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.coverage import Reach
-from lintrules.flow.scans.paths import texts_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Op
 from lintrules.ir.values import path_key
 from lintrules.rules.gates._marks import gate_marks, result_of
 from lintrules.rules.rule import Fault, Mark
+from lintrules.sources.files import greps
+from lintrules.sources.files.coverage import Reach
+from lintrules.sources.files.paths import texts_of
 
 _SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/")
 """A file that is missing there is an answer in itself."""

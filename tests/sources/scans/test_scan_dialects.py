@@ -6,9 +6,9 @@ import subprocess
 import pytest
 from support.programs import needs
 
-from lintrules.flow.scans import patterns
-from lintrules.flow.scans.dialects import WILD
-from lintrules.flow.scans.patterns import Pattern, TooCostly
+from lintrules.sources.patterns import pattern as patterns
+from lintrules.sources.patterns.dialects import WILD
+from lintrules.sources.patterns.pattern import Pattern, TooCostly
 
 LINES = [
     *["", "a", "b", "ab", "aab", "abab", "ba", "A", "a b", "a\tb", "a1", "d", "t", "é", "a_b", "a-b", "ab ab"],

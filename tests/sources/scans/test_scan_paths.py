@@ -7,12 +7,12 @@ from support.linting import write
 from support.programs import needs
 
 from lintrules.engine.snapshot import Snapshot
-from lintrules.flow.scans.coverage import expand_braces, path_matches
-from lintrules.flow.scans.scan import scans_in
 from lintrules.frontends.trace import trace
 from lintrules.hosts import extract
 from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project
+from lintrules.sources.files.coverage import expand_braces, path_matches
+from lintrules.sources.scans.scan import scans_in
 from lintrules.text import SourceFile
 
 PATHS = ["a.rs", "src/a.rs", "src/b.py", "src/deep/c.rs", "src/deep/d_test.rs", "vendor/e.rs", "web/f.ts", "web/g.tsx"]

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.respelling import families_named, lacks_a_name, misses_in
-from lintrules.flow.scans.search import Search
 from lintrules.knowledge.spellings import ADDITIONS, blanks, families, fill, siblings
 from lintrules.knowledge.tables import Knowledge
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.patterns.search import Search
+from lintrules.sources.scans.respelling import families_named, lacks_a_name, misses_in
 from lintrules.text import SourceFile
 
 FAMILIES = families(Knowledge())

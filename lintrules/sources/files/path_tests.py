@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from lintrules.flow.scans.conditions import guards_on
-from lintrules.flow.scans.coverage import name_matches
 from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import Call, Guard, Op, Value
 from lintrules.ir.values import upstream
+from lintrules.sources.conditions import guards_on
+from lintrules.sources.files.coverage import name_matches
 
 _MAX_STEPS = 400
 """Values worked out for one path."""

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.search import Search, Sieve
 from lintrules.knowledge.languages import FileLanguage, language_of, scan_words
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.patterns.search import Search, Sieve
 from lintrules.text import SourceFile, Span
 
 FENCE = "---"

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from lintrules.flow.scans.coverage import Reach, name_matches, reaches_of
 from lintrules.ir.commands import Command
 from lintrules.ir.values import likely_text
 from lintrules.project import Project
+from lintrules.sources.files.coverage import Reach, name_matches, reaches_of
 from lintrules.text import HOLE
 
 _ACTIONS = ("-print", "-print0", "-printf", "-exec", "-execdir")

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.coverage import Coverage
-from lintrules.flow.scans.paths import read_by
-from lintrules.flow.scans.search import Sieve
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Op, Value
 from lintrules.ir.values import known_text, likely_text
 from lintrules.knowledge.languages import scan_words
 from lintrules.knowledge.phrases import words_in
+from lintrules.sources.files import greps
+from lintrules.sources.files.coverage import Coverage
+from lintrules.sources.files.paths import read_by
+from lintrules.sources.patterns.search import Sieve
 
 _MAX_VALUES = 100
 _LINE_END = r"\\n|\\\n|\\\\\S*\$|\A\n|RS ?="

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.origins import splits_lines
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Flow, Loop, Op, Value
 from lintrules.ir.values import integer_of, known_text
+from lintrules.sources.files import greps
+from lintrules.sources.scans.origins import splits_lines
 
 Ending = Literal["newline", "none"]
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lintrules.flow.scans.conditions import guards_on, required
-from lintrules.flow.scans.decoys import Marker
-from lintrules.flow.scans.markers import Cut
-from lintrules.flow.scans.origins import Origin
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.scan import script_dialect
 from lintrules.ir.graph import Flow, Guard, Op, Placed, Value
 from lintrules.ir.values import known_text
+from lintrules.sources.conditions import guards_on, required
+from lintrules.sources.markers.cuts import Cut
+from lintrules.sources.markers.decoys import Marker
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.scans.origins import Origin
+from lintrules.sources.scans.scan import script_dialect
 
 _TO_LINE_END = r"(?:#|\\?/\\?/)(?:\.|\[\^\\n\])\*"
 _DELETION = r"s([/|:,@!%])((?:(?!\1)[^\\\n]|\\.)+)\1\1"

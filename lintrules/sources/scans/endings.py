@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.scans.coverage import Coverage, Reach
-from lintrules.flow.scans.paths import covered_by, listed_by, read_by
 from lintrules.ir.graph import Effect, Flow, Op, Placed, Value
 from lintrules.knowledge.spellings import Endings, ending_families
+from lintrules.sources.files.coverage import Coverage, Reach
+from lintrules.sources.files.paths import covered_by, listed_by, read_by
 
 
 class Choice(NamedTuple):

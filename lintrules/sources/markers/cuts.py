@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.conditions import guards_on, leanings, required, runs_when
-from lintrules.flow.scans.decoys import Marker
-from lintrules.flow.scans.dialects import translate
-from lintrules.flow.scans.origins import Origin, splits_lines
-from lintrules.flow.scans.paths import texts_of
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.scan import ADDRESS, Scan, python_pattern, scans_in, script_dialect, sieves_after
-from lintrules.flow.scans.search import Sieve
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Flow, Loop, Op, Placed, Value
 from lintrules.ir.values import integer_of, likely_text, plain
+from lintrules.sources.conditions import guards_on, leanings, required, runs_when
+from lintrules.sources.files import greps
+from lintrules.sources.files.paths import texts_of
+from lintrules.sources.markers.decoys import Marker
+from lintrules.sources.patterns.dialects import translate
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.patterns.search import Sieve
+from lintrules.sources.scans.origins import Origin, splits_lines
+from lintrules.sources.scans.scan import ADDRESS, Scan, python_pattern, scans_in, script_dialect, sieves_after
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lintrules.flow.scans.dialects import WILD
-from lintrules.flow.scans.search import Search
 from lintrules.knowledge.languages import FileLanguage, scan_words
+from lintrules.sources.patterns.dialects import WILD
+from lintrules.sources.patterns.search import Search
 from lintrules.text import SourceFile, Span
 
 _MAX_LINES = 40

@@ -6,16 +6,16 @@ import posixpath
 from collections.abc import Sequence
 from functools import partial
 
-from lintrules.flow.scans.coverage import Reach, expand_braces, name_matches, path_matches, reaches_of
-from lintrules.flow.scans.dialects import Dialect
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.search import Search, Sieve, Unit
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.options import Argument
 from lintrules.ir.values import likely_text, upstream
 from lintrules.knowledge.languages import ripgrep_type
 from lintrules.project import Project
+from lintrules.sources.files.coverage import Reach, expand_braces, name_matches, path_matches, reaches_of
+from lintrules.sources.patterns.dialects import Dialect
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.patterns.search import Search, Sieve, Unit
 from lintrules.text import HOLE
 
 _PROGRAM_DIALECTS: dict[str, Dialect] = {"egrep": "extended", "fgrep": "fixed", "rg": "rust"}

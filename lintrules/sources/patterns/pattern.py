@@ -9,7 +9,7 @@ from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, TypeVar
 
-from lintrules.flow.scans.dialects import Dialect, outline, translate
+from lintrules.sources.patterns.dialects import Dialect, outline, translate
 
 if TYPE_CHECKING:
     import regex

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lintrules.flow.scans.search import Search
 from lintrules.knowledge.spellings import Family, Spelling, blanks
+from lintrules.sources.patterns.search import Search
 from lintrules.text import SourceFile, Span
 
 _MAX_WORDS = 8

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.analysis.uses import downstream
-from lintrules.flow.scans.conditions import guards_on, leanings, match_leanings
-from lintrules.flow.scans.coverage import Coverage
-from lintrules.flow.scans.origins import Origin
-from lintrules.flow.scans.patterns import Pattern
-from lintrules.flow.scans.scan import python_pattern
-from lintrules.flow.scans.search import Recount
 from lintrules.ir.graph import Call, Flow, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import upstream
 from lintrules.knowledge.languages import language_of
 from lintrules.knowledge.spellings import Sibling, siblings
+from lintrules.sources.conditions import guards_on, leanings, match_leanings
+from lintrules.sources.files.coverage import Coverage
+from lintrules.sources.patterns.pattern import Pattern
+from lintrules.sources.patterns.search import Recount
+from lintrules.sources.scans.origins import Origin
+from lintrules.sources.scans.scan import python_pattern
 from lintrules.text import SourceFile, Span
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from lintrules.flow.scans.patterns import Pattern
+from lintrules.sources.patterns.pattern import Pattern
 from lintrules.text import SourceFile, Span
 
 Unit = Literal["lines", "matches", "files"]

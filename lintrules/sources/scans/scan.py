@@ -10,17 +10,17 @@ from typing import TypeVar
 
 from lintrules.analysis.uses import downstream
 from lintrules.findings import Unchecked
-from lintrules.flow.scans import greps
-from lintrules.flow.scans.conditions import guards_on, required
-from lintrules.flow.scans.dialects import Dialect
-from lintrules.flow.scans.origins import Origin
-from lintrules.flow.scans.paths import texts_of
-from lintrules.flow.scans.patterns import Pattern, TooCostly
-from lintrules.flow.scans.search import Search, Sieve, Unit
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Guard, Op, Placed, Scope, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import alternatives, integer_of, plain, upstream
+from lintrules.sources.conditions import guards_on, required
+from lintrules.sources.files import greps
+from lintrules.sources.files.paths import texts_of
+from lintrules.sources.patterns.dialects import Dialect
+from lintrules.sources.patterns.pattern import Pattern, TooCostly
+from lintrules.sources.patterns.search import Search, Sieve, Unit
+from lintrules.sources.scans.origins import Origin
 from lintrules.text import HOLE, Span
 
 Result = TypeVar("Result")

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, product
 
-from lintrules.flow.scans import greps, path_tests
-from lintrules.flow.scans.conditions import guards_on
-from lintrules.flow.scans.coverage import Coverage, Reach, name_matches, reaches_of
-from lintrules.flow.scans.find import found_by
-from lintrules.flow.scans.search import Sieve
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Guard, Op, Placed, Value
 from lintrules.ir.values import likely_text, parts_of, plain
+from lintrules.sources.conditions import guards_on
+from lintrules.sources.files import greps, path_tests
+from lintrules.sources.files.coverage import Coverage, Reach, name_matches, reaches_of
+from lintrules.sources.files.find import found_by
+from lintrules.sources.patterns.search import Sieve
 from lintrules.text import HOLE
 
 _MAX_TEXTS = 32

@@ -1,0 +1,1 @@
+"""Which of the project's files some code reads or lists."""

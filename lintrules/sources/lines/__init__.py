@@ -1,0 +1,1 @@
+"""Counts of lines, and the idioms that get them wrong."""
