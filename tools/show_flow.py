@@ -3,12 +3,12 @@
 import os
 import sys
 
-from lintrules.frontends.trace import trace
 from lintrules.hosts import extract
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Branch, Call, Op, Region, Step, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.tables import Knowledge
+from lintrules.link.entries import entry_points
 from lintrules.project import Project, Tree
 from lintrules.text import HOLE, SourceFile
 
@@ -46,8 +46,7 @@ def show(step: Step, indent: str = "") -> None:
 
 def main(path: str) -> None:
     project = Project(Tree(os.path.dirname(path), lambda root: []))
-    for fragment in extract(SourceFile.read(path), project).fragments:
-        flow = trace(fragment, project, Knowledge(), None)
+    for flow in entry_points(extract(SourceFile.read(path), project), project, Knowledge(), None):
         show(flow.root)
         for entry in flow.unchecked:
             print(f"unchecked, line {entry.line}: {entry.reason}")

@@ -51,8 +51,8 @@ def effects_after(placed: Placed) -> Iterator[Effect]:
 
     def later() -> Iterator[Effect]:
         for region in placed.region.outward():
-            # Functions with no caller and traps are traced last, but do not come next.
-            steps = [step for step in following(placed, region) if not _stands_apart(step)]
+            # Functions with no caller and traps are traced last, but do not come next. Nor does its own callee.
+            steps = [step for step in following(placed, region) if not _stands_apart(step, placed)]
             yield from effects_in(steps)
             if region.leaves is not None and region.scope is Scope.ARM and region.leaves.act is Act.EXIT:
                 return
@@ -62,8 +62,12 @@ def effects_after(placed: Placed) -> Iterator[Effect]:
     return islice(later(), MAX_EFFECTS)
 
 
-def _stands_apart(step: Step) -> bool:
-    return isinstance(step, Region) and (not step.called or step.name == "trap")
+def _stands_apart(step: Step, placed: Placed) -> bool:
+    return isinstance(step, Region) and (not step.called or step.name == "trap" or _is_callee(step, placed))
+
+
+def _is_callee(region: Region, placed: Placed) -> bool:
+    return region.inner.region is region and region.inner.caller is placed
 
 
 def fails(effect: Effect, supposition: Supposition | None = None) -> bool:

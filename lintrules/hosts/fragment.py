@@ -9,7 +9,9 @@ from lintrules.findings import NotRead, Unchecked
 from lintrules.text import Span, Text
 
 if TYPE_CHECKING:
+    from lintrules.hosts.docker.stages import Stage
     from lintrules.hosts.plan import Plan
+    from lintrules.hosts.targets import Targets
 
 Language = Literal["shell", "python", "jq", "markdown", "plan"]
 """A `plan` is a host's own wiring of steps, jobs or targets, with its expressions."""
@@ -111,5 +113,7 @@ class Extraction:
         self.not_read: list[NotRead] = []
         self.plan: Plan | None = None
         """How a CI file runs its fragments."""
+        self.targets: Targets | None = None
+        self.stages: list[Stage] = []
         self.ours = ours
         """False if the content shows that this is not a kind of file we read, as with most YAML. It is not counted."""

@@ -11,10 +11,11 @@ from lintrules.hosts import json_text, shells
 from lintrules.hosts.folders import ancestors
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.shells import Interpreter
+from lintrules.hosts.targets import Target, Targets, Use, add_step
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.project import Project
-from lintrules.text import SourceFile, Text
+from lintrules.text import SourceFile, Span, Text
 
 
 def extract(file: SourceFile, project: Project) -> Extraction:
@@ -29,12 +30,20 @@ def extract(file: SourceFile, project: Project) -> Extraction:
         raise Unreadable("JSON nested too deeply to read") from None
     relative = project.relative(file)
     runner = _script_shell(project, relative)
+    found.targets = Targets("npm", relative)
+    steps: dict[str, tuple[Span, Fragment | Use]] = {}
     for name, script in _scripts(file):
         # Keys such as "//" and "_comment" hold prose.
         if script.content.strip() and not re.match(r"\W*(?://|#|$)|_*comment|[-=*]{2}", name):
             fragment = Fragment("shell", script, "npm", advice=_advice(runner), role="step", label=name)
             fragment.folder, fragment.files_arrive = posixpath.dirname(relative) or ".", True
-            shells.add(found, fragment, shells.FOREIGN if looks_like_windows(script.content) else runner)
+            chosen = shells.FOREIGN if looks_like_windows(script.content) else runner
+            steps[name] = script.span(), add_step(found, fragment, chosen, None)
+    for name, (span, step) in steps.items():
+        target = Target(name, span)
+        target.steps = [steps[key][1] for key in (f"pre{name}", name, f"post{name}") if key in steps]
+        target.extended = step if isinstance(step, Fragment) else None
+        found.targets.own.append(target)
     return found
 
 

@@ -12,6 +12,7 @@ from lintrules.hosts.folders import ancestors
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.rewrite import substitute
 from lintrules.hosts.shells import Interpreter
+from lintrules.hosts.targets import Defer, Target, Targets, Use, add_step
 from lintrules.hosts.yaml.document import Document, root_of_other
 from lintrules.hosts.yaml.nodes import ABSENT, Node
 from lintrules.hosts.yaml.steps import folder_of
@@ -33,6 +34,9 @@ def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
     root = document.root
     parent = _including_taskfile(document, project)
+    targets = found.targets = Targets("taskfile", project.relative(document.file))
+    targets.default = "default"
+    targets.variables = {name for owner in (root, *root["tasks"].fields.values()) for name in owner["vars"].fields}
     _add_values(found, document, root)
     for name, task in root["tasks"].fields.items():
         _add_values(found, document, task)
@@ -40,7 +44,17 @@ def extract(document: Document, project: Project) -> Extraction:
         environment = root["env"].fields | task["env"].fields
         folder = posixpath.join(posixpath.dirname(project.relative(document.file)), _text(task["dir"], {}).content)
         job: list[Fragment] = []
+        target = Target(name, (task.key or task).span)
+        target.steps += (Use((one["task"] or one).string, _runs_once(root, one)) for one in task["deps"].items)
+        targets.own.append(target)
+        targets.aliases |= {alias.string: name for alias in task["aliases"].items}
         for entry, script in _commands(task):
+            is_precondition = entry in task["preconditions"].items
+            is_ignored = (task["ignore_error"].is_true or entry["ignore_error"].is_true) and not is_precondition
+            if "task" in script:
+                use = Use(script["task"].string, _runs_once(root, script), is_ignored or "defer" in entry)
+                target.steps.append(Defer(use) if "defer" in entry else use)
+                continue
             fragment = Fragment(
                 "shell",
                 _text(script, variables),
@@ -50,7 +64,7 @@ def extract(document: Document, project: Project) -> Extraction:
                 label=name,
                 folder=None if parent else folder_of(project, folder),
                 variables={key: _text(value, variables) for key, value in environment.items() if value.string},
-                advisory=task["ignore_error"].is_true or entry["ignore_error"].is_true or "defer" in entry,
+                advisory=is_ignored or "defer" in entry,
                 comments=document.comments(entry),
                 files_arrive="deps" in task or any("task" in other for other in task["cmds"].items),
                 prerequisites=(
@@ -59,13 +73,16 @@ def extract(document: Document, project: Project) -> Extraction:
                 ),
             )
             fragment.editable = not re.search(_CONTROL, script.string)
-            if entry in task["preconditions"].items:  # These get none of the `set` options.
-                shells.add(found, fragment, _runner(), job)
-            else:
-                shells.add(found, fragment, _runner(parent, root, task, entry), job)
+            runner = _runner() if is_precondition else _runner(parent, root, task, entry)  # `set` is for commands.
+            step = add_step(found, fragment, runner, job)
+            target.steps.append(Defer(step) if "defer" in entry else step)
     for fragment in found.fragments:
         fragment.dialect = "Task"
     return found
+
+
+def _runs_once(root: Node, call: Node) -> bool:
+    return (root["tasks"][(call["task"] or call).string]["run"] or root["run"]).string == "once"
 
 
 def _including_taskfile(document: Document, project: Project) -> Node:
@@ -88,11 +105,11 @@ def _includes(path: str, project: Project) -> tuple[Node, set[str | None]]:
 
 
 def _commands(task: Node) -> Iterator[tuple[Node, Node]]:
-    """Each entry, and the script in it. A task may be just a command, or just a list of them."""
+    """Each entry, and the script or the call in it. A task may be just a command, or just a list of them."""
     entries = [*task["preconditions"].items, *task["cmds"].items, *task["cmd"].listed()]
     for entry in entries if task.fields else task.listed():
         script = entry["cmd"] or entry["sh"] or entry["defer"] or entry
-        if script.string.strip():
+        if script.string.strip() or "task" in script:
             yield entry, script
 
 

@@ -41,6 +41,8 @@ class Command(Effect):
     """The Command or Call that started the shell this runs in: `bash -c`, `ssh`, `subprocess.run`."""
     function: Region | None = None
     """The traced body, if the program is a shell function."""
+    callee: Callee | None = None
+    """The project's own script or target that it runs. `facts.kind` then tells what is done in there."""
     pipeline: Pipeline | None = None
     background = False
     options_unsure = False
@@ -54,6 +56,20 @@ class Command(Effect):
     def title(self) -> str:
         """How a message names it: `npm ci`."""
         return " ".join((self.program, *self.facts.subcommand))
+
+
+class Callee(NamedTuple):
+    """A script, or some targets of a task file, as traced."""
+
+    work: Sequence[Command]
+    """The programs that it starts at any depth, with the one that says most about it first."""
+    ok: Value
+    refuses: bool
+    """It has a test or an exit of its own by which it can fail."""
+    is_whole: bool
+    """False if something in it was not traced."""
+    is_inlined: bool = True
+    """It stands between the Command and its `ok`. If not, it is from a graph that knows none of the caller's values."""
 
 
 class Stage(NamedTuple):

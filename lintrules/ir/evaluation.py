@@ -96,6 +96,15 @@ def _expression(value: Value, inputs: Sequence[Any]) -> Any:
         return UNSURE
 
 
+def constant_of(value: Value, depth: int = 6) -> Any:
+    """What a test of plain words gives, whatever else happens."""
+    if value.op is Op.CONSTANT:
+        return value.constant if value.step is None and not value.detail else UNSURE
+    if not depth or value.op not in (Op.TEXT, Op.FALLBACK, Op.PRESENT, Op.COMPARE, Op.NOT, Op.AND, Op.OR):
+        return UNSURE
+    return apply(value, [constant_of(used, depth - 1) for used in value.inputs])
+
+
 def _text(value: Value, inputs: Sequence[Any]) -> Any:
     if UNSURE in inputs:
         return UNSURE
@@ -305,6 +314,7 @@ _RULES: dict[Op, Callable[[Value, Sequence[Any]], Any]] = {
     Op.LIST: _list,
     Op.RECORD: _record,
     Op.FILE: lambda value, inputs: inputs[1],
+    Op.OUTPUT: lambda value, inputs: inputs[0] if value.name == "traced" else UNSURE,
     Op.FIELD: _field,
     Op.ITEM: _item,
     Op.PICK: _pick,

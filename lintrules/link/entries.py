@@ -4,24 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.frontends.trace import trace
+from lintrules.frontends import trace
 from lintrules.hosts.fragment import Extraction, Fragment
-from lintrules.ir.builder import Builder, Signs
+from lintrules.ir.builder import Signs
 from lintrules.ir.graph import Flow
 from lintrules.knowledge.tables import Knowledge
+from lintrules.link.calls import new_builder
 from lintrules.project import Project
 
 
 def entry_points(extraction: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
     """Every fragment of the file is in at least one of them."""
     traced: set[Fragment] = set()
-    if extraction.plan is not None:
-        from lintrules.link.plans import trace_plan
-
-        flow = Flow(extraction.plan.fragment, project, knowledge)
-        trace_plan(Builder(flow, signs), extraction.plan, extraction.fragments)
-        traced.update(context.fragment for context in flow.contexts)
+    for flow in _planned(extraction, project, knowledge, signs):
+        traced.update(context.fragment for context in flow.contexts if context.caller is None)
         yield flow
     for fragment in extraction.fragments:
         if fragment not in traced:
-            yield trace(fragment, project, knowledge, signs)
+            yield _alone(fragment, extraction, project, knowledge, signs)
+
+
+def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
+    if extraction.plan:
+        from lintrules.link.plans import trace_plan
+
+        builder = new_builder(extraction.plan.fragment, project, knowledge, signs)
+        trace_plan(builder, extraction.plan, extraction.fragments)
+        yield builder.flow
+    if extraction.targets:
+        from lintrules.link import targets
+
+        yield from targets.entry_points(extraction.targets, project, knowledge, signs)
+    if extraction.stages:
+        from lintrules.link import images
+
+        yield images.entry_point(extraction.stages, project, knowledge, signs)
+
+
+def _alone(fragment: Fragment, found: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Flow:
+    if fragment.role == "typed":  # The hook must answer at once, so it reads no callee.
+        return trace.trace(fragment, project, knowledge, signs)
+    builder = new_builder(fragment, project, knowledge, signs)
+    builder.targets = found.targets
+    trace.read(builder, fragment)
+    return builder.flow

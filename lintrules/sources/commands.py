@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from lintrules.analysis.callees import may_fail
 from lintrules.analysis.dominance import names_a_revision
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.handling import runs_its_input
@@ -29,6 +30,8 @@ _MAKES_ITS_OUTPUT = ("dump", "download")
 
 
 def can_fail(command: Command) -> bool:
+    if command.callee is not None and not may_fail(command.callee):
+        return False
     return not command.understood and not command.facts.asserts and command.facts.kind in (*WORK, "query", "unknown")
 
 

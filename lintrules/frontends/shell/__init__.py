@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from lintrules.frontends.shell import functions, nested, programs
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.frontends.shell.state import Outcome, Sink
 from lintrules.frontends.shell.statements import ShellTracer
+from lintrules.frontends.start import Start
 from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.ir.builder import Builder
 from lintrules.ir.commands import Capture
@@ -21,25 +21,19 @@ from lintrules.text import HOLE, Text
 __all__ = ["Outcome", "Start", "read", "run_argv", "run_script"]
 
 
-class Start(NamedTuple):
-    """What a fragment is given by the step or command that starts it. `holes` are by offset in its text."""
-
-    holes: dict[int, Value] | None = None
-    environment: Mapping[str, Value] = {}
-    arguments: Sequence[Value] | None = None
-    stdin: Value | None = None
-    sink: Sink | None = None
-
-
 def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Value:
     """Trace into the current process, and give the status of the last command."""
     start = start or Start()
-    code = ShellSource(Embedded(fragment.text, start.holes or {}))
+    code = ShellSource(Embedded(fragment.text, start.holes or {}), is_shared=builder.context.caller is not None)
+    is_own = fragment.text.file.path == builder.flow.fragment.text.file.path
     code.report_errors(builder)
-    code.report_comments(builder)
+    if is_own:
+        code.report_comments(builder)
+    builder.context.has_unseen_code |= not is_own and bool(code.script.errors)
     sh = ShellTracer(builder, fragment.shell, fragment.folder)
     sh.options_unsure = not fragment.shell_known
     sh.environment, sh.stdin, sh.sink = dict(start.environment), start.stdin, start.sink or sh.sink
+    sh.exported = (*start.environment, *fragment.variables)
     for name, text in fragment.variables.items():
         is_plain = text.content.strip(HOLE) and "$" not in text.content
         if name in fragment.text.content and is_plain and name not in start.environment:
@@ -61,7 +55,8 @@ def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Va
         elif builder.region.leaves is None:
             builder.effect(Act.EXIT, last, builder.value(Op.CODE, last, status), name="end")
         nested.run_traps(sh)
-        functions.trace_uncalled(sh)
+        if is_own and builder.context.caller is None:
+            functions.trace_uncalled(sh)
     return status
 
 

@@ -31,6 +31,8 @@ def declare(sh: Tracer, node: nodes.Declaration) -> Value:
     if sh.call is not None and node.keyword in ("local", "declare", "typeset") and "-g" not in words:
         values += [(name, sh.builder.value(Op.UNKNOWN, node, name="unset")) for name in words if name.isidentifier()]
         sh.locals = {**sh.locals, **{name: (sh.call, name) for name, _ in values}}
+    if node.keyword == "export" or "-x" in words:
+        sh.exported += (*(name for name, _ in values), *filter(str.isidentifier, words))
     for name, value in values:
         sh.assign(name, value)
     status = sh.succeeded(node, node.keyword)

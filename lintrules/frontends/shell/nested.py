@@ -16,6 +16,7 @@ from lintrules.hosts.fragment import Shell
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Op, Value
 from lintrules.ir.values import Embedded, alternatives, embedded, likely_text, plain, text_of
+from lintrules.project import Project
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE, SourceFile, dedented
 
@@ -29,14 +30,14 @@ MAX_REPEATS = 100
 def source(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Value:
     builder = sh.builder
     path = likely_text(arguments[0]) if arguments else ""
-    file = _sourced_file(sh, path)
+    file = project_file(builder.flow.project, sh.folder, path, sh.source.file)
     if arguments and arguments[0].detail == "process":
         builder.effect(Act.STORE, node, arguments[0], name="source")
     if file is not None and file.path in (*sh.sourcing, builder.context.fragment.text.file.path):
         return builder.value(Op.STATUS, node)
     if file is not None and _may_enter(sh, file.content):
         sh.sourcing += (file.path,)
-        code = ShellSource(Embedded(file.text, {}), is_sourced=True)
+        code = ShellSource(Embedded(file.text, {}), is_shared=True)
         with builder.reading(code), builder.function(code.whole, "source"):
             sh.run(code.script.statements, code.whole)
         builder.context.has_unseen_code |= bool(code.script.errors)
@@ -123,12 +124,11 @@ def _may_enter(sh: Tracer, text: str) -> bool:
     return sh.builder.nesting < MAX_NESTING and sh.builder.entered[text] <= MAX_REPEATS
 
 
-def _sourced_file(sh: Tracer, path: str) -> SourceFile | None:
+def project_file(project: Project, folder: str | None, path: str, beside: SourceFile) -> SourceFile | None:
     """Where part of the path is not known, the rest is looked for beside the script and in the folders above it."""
-    project = sh.builder.flow.project
-    candidates = [project.resolve(sh.folder, path)]
+    candidates = [project.resolve(folder, path)]
     tail = path.rpartition(HOLE)[2].lstrip("/") if HOLE in path else path
-    folder = project.relative(sh.source.file)
+    folder = project.relative(beside)
     while folder and tail and not folder.startswith(".."):
         folder = posixpath.dirname(folder)
         candidates.append(project.resolve(folder or ".", tail))

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from lintrules.frontends.shell import nested, printing, queries, tools
-from lintrules.frontends.shell.state import Outcome, Tracer
+from lintrules.frontends.shell.state import Outcome, Sink, Tracer
 from lintrules.frontends.shell.words import argument_text
+from lintrules.frontends.start import LinkingBuilder, Start
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.options import Options
 from lintrules.ir.values import likely_text, path_key
 from lintrules.knowledge.commands import Program, program_name
+from lintrules.knowledge.runners import task_runners
 from lintrules.text import HOLE
 
 Stderr = Literal["shown", "hidden", "merged"]
@@ -40,9 +42,7 @@ def start(sh: Tracer, node: Any, words: Sequence[Value], stderr: Stderr, facts: 
 def run(sh: Tracer, command: Command) -> None:
     model = _MODELS.get(command.facts.like) or printing.MODELS.get(command.program)
     outcome = model(sh, command) if model else None
-    if outcome is None:
-        outcome = opaque(sh, command)
-    command.output, command.ok = outcome
+    command.output, command.ok = outcome or _followed(sh, command) or opaque(sh, command)
     if command.reply is command.words[0]:
         command.reply = command.output
     if command.output.op is not Op.CONSTANT or command.output.constant != "":
@@ -54,20 +54,45 @@ def run(sh: Tracer, command: Command) -> None:
 def opaque(sh: Tracer, command: Command) -> Outcome:
     """A program with no model depends on all it is given, the files that this script wrote included."""
     builder = sh.builder
+    command.reply = builder.value(Op.OUTPUT, command.node, *_given(sh, command), step=command)
+    if command.facts.needs_input and command.stdin is not None:
+        needed = builder.value(Op.PRESENT, command.node, command.stdin)
+        unknown = builder.value(Op.STATUS, command.node, step=command)
+        return Outcome(command.reply, builder.value(Op.AND, command.node, needed, unknown, step=command))
+    return Outcome(command.reply, builder.value(Op.STATUS, command.node, step=command))
+
+
+def _given(sh: Tracer, command: Command) -> list[Value]:
+    builder = sh.builder
     given = [word for word in command.arguments if word.op is not Op.CONSTANT]
     if builder.flow.effects[Act.WRITE] and command.facts.kind not in ("destroy", "local"):
         for word in command.arguments[1:]:
             if (content := builder.get(path_key(word))) is not None:
                 content.users.append(command)
                 given.append(content)
-    if command.stdin is not None:
-        given.append(command.stdin)
-    command.reply = builder.value(Op.OUTPUT, command.node, *given, step=command)
-    if command.facts.needs_input and command.stdin is not None:
-        needed = builder.value(Op.PRESENT, command.node, command.stdin)
-        unknown = builder.value(Op.STATUS, command.node, step=command)
-        return Outcome(command.reply, builder.value(Op.AND, command.node, needed, unknown, step=command))
-    return Outcome(command.reply, builder.value(Op.STATUS, command.node, step=command))
+    return given if command.stdin is None else [*given, command.stdin]
+
+
+def _followed(sh: Tracer, command: Command) -> Outcome | None:
+    """The project's own script or target. Its status and output are values of their own, which can be supposed."""
+    builder, node = sh.builder, command.node
+    if not isinstance(builder, LinkingBuilder):
+        return None
+    is_kept = sh.sink.name == "capture" or sh.sink.path is not None
+    sink = Sink("capture" if is_kept else sh.sink.name)
+
+    def start() -> Start:
+        exported = {name: sh.lookup(node, name) for name in sh.exported}
+        return Start(environment=exported | sh.prefix, stdin=command.stdin, sink=sink)
+
+    ok = builder.follow(command, start)
+    if ok is None:
+        return None
+    printed = [sh.collected(node, sink)] if is_kept else []
+    # A task runner prints lines of its own too.
+    is_exact = is_kept and command.program not in task_runners()
+    reply = builder.value(Op.OUTPUT, node, *printed, *_given(sh, command), name="traced" * is_exact, step=command)
+    return Outcome(reply, builder.value(Op.STATUS, node, ok, step=command))
 
 
 def _find(sh: Tracer, command: Command) -> Outcome:

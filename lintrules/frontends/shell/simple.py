@@ -20,11 +20,13 @@ def trace(sh: Tracer, node: nodes.Simple) -> Value:
     if not node.words and not node.redirects:
         return assign_all(sh, node)
     words = fields(sh, node.words)
+    prefix = {}
     for assignment in node.assignments if words else ():
-        if assignment.value is not None and assignment.value.literal is None:
-            value = expand(sh, assignment.value)
+        if assignment.value is not None:
+            value = prefix[assignment.name] = expand(sh, assignment.value)
             if any(type(part) is nodes.Substitution for part in assignment.value.parts):
                 sh.builder.effect(Act.STORE, assignment, value, name=assignment.name)
+    sh.prefix = prefix
     if not node.redirects:
         return _dispatch(sh, node, words, "hidden" if sh.stderr_hidden else "shown")
     streams = sh.stdin, sh.sink

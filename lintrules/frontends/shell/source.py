@@ -13,18 +13,18 @@ from lintrules.syntax.shell import nodes, parse
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import Span, Text, TextBuilder
 
-_parse_library = lru_cache(maxsize=16)(parse)
-"""Many scripts of a project source the same few files."""
+_parse_shared = lru_cache(maxsize=128)(parse)
+"""Many scripts of a project source or call the same few files."""
 
 
 class ShellSource:
     language: Language = "shell"
 
-    def __init__(self, code: Embedded, *, is_sourced: bool = False) -> None:
+    def __init__(self, code: Embedded, *, is_shared: bool = False) -> None:
         self.text, self.holes = code
         self.file = self.text.file
         self.whole = nodes.Node(0, len(self.text.content))
-        self._parse = _parse_library if is_sourced else parse
+        self._parse = _parse_shared if is_shared else parse
 
     @cached_property
     def script(self) -> nodes.Script:

@@ -13,11 +13,14 @@ from lintrules.frontends.shell.source import ShellSource
 from lintrules.hosts.fragment import Shell
 from lintrules.ir.builder import Builder
 from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import constant_of, truth_of
 from lintrules.ir.graph import Act, Effect, Guard, Op, Region, Value
 from lintrules.knowledge.commands import Kind, Programs
 from lintrules.knowledge.phrases import is_root_variable
 from lintrules.project import ROOT
 from lintrules.syntax.shell import nodes
+
+Arms = Sequence[tuple[Sequence[Guard], Callable[[], Value]]]
 
 
 class Outcome(NamedTuple):
@@ -76,6 +79,9 @@ class Tracer(ABC):
         self.call: Region | None = None
         self.call_depth = 0
         self.environment: dict[str, Value] = {}
+        self.exported: tuple[str, ...] = ()
+        self.prefix: dict[str, Value] = {}
+        """The assignments before the command in hand."""
         self.functions: dict[str, Definition] = {}
         self.traps: list[tuple[Value, Value]] = []
         self.sourcing: tuple[str, ...] = ()
@@ -145,8 +151,10 @@ class Tracer(ABC):
             status = trace(child)
         return self.builder.ended(node, frame, status)
 
-    def choose(self, node: Any, name: str, arms: Sequence[tuple[Sequence[Guard], Callable[[], Value]]]) -> Value | None:
+    def choose(self, node: Any, name: str, arms: Arms) -> Value | None:
         """Trace alternatives. An option that any of them turns on counts as on, so that doubt is silence."""
+        if self.builder.context.caller is not None:
+            arms = _open_arms(arms)
         options, folder, status, stages = self.options, self.folder, self.status, self.stages
         endings: list[tuple[Shell, str | None, Sequence[Value]]] = []
 
@@ -169,6 +177,18 @@ class Tracer(ABC):
         if is_root_variable(name):
             return self.builder.constant(node, ROOT)
         return self.builder.value(Op.UNKNOWN, node, name=name)
+
+
+def _open_arms(arms: Arms) -> Arms:
+    """A caller's plain arguments settle which part of `./run.sh lint` runs. The others say nothing of this call."""
+    kept = []
+    for guards, trace in arms:
+        truths = [truth_of(constant_of(guard.test)) for guard in guards]
+        if all(truth in (None, guard.when) for truth, guard in zip(truths, guards, strict=True)):
+            kept.append((guards, trace))
+            if None not in truths:
+                break
+    return [((), kept[0][1])] if len(kept) == 1 else kept
 
 
 def _is_conditional(region: Region, outer: Region) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from dataclasses import dataclass, field, replace
 
 from lintrules.findings import Unchecked
 from lintrules.hosts import shells
 from lintrules.hosts.docker.instructions import Instruction, exec_form, instructions, split_keyword
+from lintrules.hosts.docker.stages import Copy, Run, Stage
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.rewrite import quoted_command, rest, stand_in, substitute
 from lintrules.hosts.script import script_advice
@@ -17,15 +19,16 @@ from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import can_only_be_windows
 from lintrules.knowledge.hosts import word_list
 from lintrules.project import Project
-from lintrules.text import HOLE, SourceFile, Text, join
+from lintrules.text import HOLE, SourceFile, Span, Text, join
 
-_WITHOUT_CODE = ("ADD", "COPY", "EXPOSE", "LABEL", "MAINTAINER", "STOPSIGNAL", "USER", "VOLUME", "WORKDIR")
+_WITHOUT_CODE = ("ADD", "EXPOSE", "LABEL", "MAINTAINER", "STOPSIGNAL", "USER", "VOLUME")
 _VALUE = r"""(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')*+"""
 _REFERENCE = r"\$(?:\{(\w+)[^}]*\}|(\w+))"
 
 
 @dataclass
 class _Stage:
+    plan: Stage
     image: str = ""
     runner: Interpreter = field(default_factory=lambda: shells.default("docker"))
     shell_words: tuple[str, ...] = ()
@@ -38,11 +41,17 @@ class _Stage:
 def extract(file: SourceFile, project: Project) -> Extraction:
     found = Extraction()
     stages: dict[str, _Stage] = {}
-    stage = preamble = _Stage()
+    stage = preamble = _Stage(Stage(Span(file, 0, 0), None))
     try:
         for instruction in instructions(file):
             if instruction.keyword == "FROM":
-                stage = _start_stage(instruction.arguments.content, preamble, stages)
+                stage = _start_stage(instruction.arguments, preamble, stages)
+                stages[str(len(found.stages))] = stage
+                found.stages.append(stage.plan)
+            elif instruction.keyword == "WORKDIR":
+                stage.plan.folder = _path(instruction.arguments.content.strip('"'), stage)
+            elif instruction.keyword == "COPY":
+                _add_copy(instruction, stage, stages)
             elif instruction.keyword == "SHELL":
                 stage.shell_words = tuple(word.content for word in exec_form(instruction.arguments) or ())
                 stage.runner = shells.interpreter(stage.shell_words) if stage.shell_words else shells.UNKNOWN
@@ -62,12 +71,12 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     return found
 
 
-def _start_stage(arguments: str, preamble: _Stage, stages: dict[str, _Stage]) -> _Stage:
-    image, *alias = _expand(arguments, preamble.variables).lower().split() or [""]
+def _start_stage(arguments: Text, preamble: _Stage, stages: dict[str, _Stage]) -> _Stage:
+    image, *alias = _expand(arguments.content, preamble.variables).lower().split() or [""]
     if image in stages:
-        stage = replace(stages[image], job=[])
+        stage = replace(stages[image], job=[], plan=Stage(arguments.span(), stages[image].plan))
     else:
-        stage = _Stage(image)
+        stage = _Stage(Stage(arguments.span(), None), image)
         if re.search("windows|nanoserver|servercore", image):
             stage.runner = shells.FOREIGN
         elif image == HOLE and any(earlier.runner.shell.pipefail for earlier in stages.values()):
@@ -75,6 +84,22 @@ def _start_stage(arguments: str, preamble: _Stage, stages: dict[str, _Stage]) ->
     if len(alias) == 2:
         stages[alias[1]] = stage
     return stage
+
+
+def _add_copy(instruction: Instruction, stage: _Stage, stages: dict[str, _Stage]) -> None:
+    written = re.search(r"--from=(\S+)", instruction.flags)
+    origin = stages.get(_expand(written[1], stage.variables).strip('"').lower()) if written else None
+    words = [word.content for word in exec_form(instruction.arguments) or ()] or instruction.arguments.content.split()
+    if origin and origin is not stage and words:
+        sources = [posixpath.normpath("/" + _expand(word, stage.variables).lstrip("/")) for word in words[:-1]]
+        destination = _path(words[-1], stage)
+        if words[-1].endswith(("/", ".")):
+            destination = posixpath.join(destination, "")
+        stage.plan.steps.append(Copy(instruction.arguments.span(), origin.plan, sources, destination))
+
+
+def _path(written: str, stage: _Stage) -> str:
+    return posixpath.normpath(posixpath.join(stage.plan.folder, _expand(written, stage.variables)))
 
 
 def _expand(written: str, variables: dict[str, Text]) -> str:
@@ -136,6 +161,8 @@ def _add_command(found: Extraction, instruction: Instruction, stage: _Stage) -> 
     if runner.language == "shell" and not stage.shell_words and can_only_be_windows(text.content):
         runner = shells.FOREIGN
     shells.add(found, fragment, runner, stage.job if keyword == "RUN" else None)
+    if keyword == "RUN" and found.fragments[-1:] == [fragment]:
+        stage.plan.steps.append(Run(fragment, stage.plan.folder))
 
 
 def _with_heredocs(instruction: Instruction, runner: Interpreter) -> tuple[Text, Interpreter]:

@@ -29,6 +29,7 @@ class Instruction(NamedTuple):
     arguments: Text
     heredocs: list[Heredoc]
     comments: tuple[Text, ...]
+    flags: str
 
 
 def instructions(file: SourceFile) -> Iterator[Instruction]:
@@ -40,6 +41,7 @@ def instructions(file: SourceFile) -> Iterator[Instruction]:
         start = first.start(1)
         line, inner_comments, position = _logical_line(file, start, escape)
         keyword, arguments = split_keyword(line)
+        flags = line.content[len(keyword) : len(line.content) - len(arguments.content)]
         if keyword == "ONBUILD":
             keyword, arguments = split_keyword(arguments)
         heredocs = []
@@ -48,7 +50,8 @@ def instructions(file: SourceFile) -> Iterator[Instruction]:
                 if opener["name"]:
                     heredocs.append(_heredoc(file, opener, position))
                     position = heredocs[-1].end + 1
-        yield Instruction(keyword, start, arguments, heredocs, (*comments_above(file, start), *inner_comments))
+        comments = (*comments_above(file, start), *inner_comments)
+        yield Instruction(keyword, start, arguments, heredocs, comments, flags)
 
 
 def split_keyword(line: Text) -> tuple[str, Text]:

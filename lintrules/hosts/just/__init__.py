@@ -15,6 +15,7 @@ from lintrules.hosts.just.reader import BACKTICKS, STRING, Justfile, Recipe, is_
 from lintrules.hosts.rewrite import comments_above, rest, stand_in, substitute
 from lintrules.hosts.script import line_advice, script_advice
 from lintrules.hosts.shells import Interpreter
+from lintrules.hosts.targets import Target, Targets, Use, add_step
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.project import Project
 from lintrules.text import HOLE, SourceFile, Text
@@ -71,6 +72,8 @@ class _Recipes:
         self._found = Extraction()
         top, self._whole = _importer(file, project)
         self._folder = posixpath.dirname(project.relative(top)) or "."
+        self._targets = self._found.targets = Targets("just", project.relative(file))
+        self._targets.aliases, self._targets.variables = self._whole.aliases, self._whole.variables
         self._runner = self._setting("shell", "just")
         self._constants = {
             name: strings(value.content)[0]
@@ -88,12 +91,20 @@ class _Recipes:
             self._add_backticks(name, value)
         for recipe in own.recipes:
             job: list[Fragment] = []
+            target = Target(recipe.name, recipe.head.span())
+            target.parameters = re.findall(r"(?<!\S)[$*+]*([\w-]+)", re.sub(rf"{STRING}|\(.*?\)", "", recipe.signature))
+            target.steps += map(Use, recipe.dependencies)
             for fragment, runner in self._scripts(recipe):
                 fragment.comments = (*recipe.comments, *fragment.comments)
                 fragment.prerequisites, fragment.files_arrive = recipe.dependencies, bool(recipe.dependencies)
                 if re.search("no-cd|working-directory", recipe.attributes):
                     fragment.folder = None
-                shells.add(self._found, fragment, runner, job)
+                target.steps.append(add_step(self._found, fragment, runner, job))
+            target.steps += (Use(name, once=False) for name in recipe.subsequents)
+            if not is_for_windows(recipe.attributes):
+                self._targets.own.append(target)
+            if recipe is own.recipes[0] or re.search(r"[\[,]\s*default\b", recipe.attributes):
+                self._targets.default = recipe.name
         return self._found
 
     def _setting(self, name: str, default: str) -> Interpreter:

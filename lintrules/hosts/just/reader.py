@@ -25,6 +25,9 @@ class Recipe(NamedTuple):
     attributes: str
     body: Text
     comments: tuple[Text, ...]
+    head: Text
+    subsequents: tuple[str, ...]
+    """The recipes after `&&`, which run last."""
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Justfile:
     settings: dict[str, Text] = field(default_factory=dict)
     variables: dict[str, Text] = field(default_factory=dict)
     exported: set[str] = field(default_factory=set)
+    aliases: dict[str, str] = field(default_factory=dict)
     imports: list[str] = field(default_factory=list)
     recipes: list[Recipe] = field(default_factory=list)
 
@@ -54,8 +58,10 @@ def read(file: SourceFile) -> Justfile:
         if header and (body := re.compile(_BODY).match(content, position)):
             comments = comments_above(file, (attributes or [item])[0].span().start)
             text = file.text.slice(*body.span())
-            dependencies = tuple(re.findall(r"[\w-]+", header[3]))
-            justfile.recipes.append(Recipe(header[1], header[2], dependencies, written, text, comments))
+            before, _, after = re.sub(STRING, "", header[3]).partition("&&")
+            justfile.recipes.append(
+                Recipe(header[1], header[2], _recipes(before), written, text, comments, item, _recipes(after))
+            )
             position = body.end()
         else:
             _add_statement(justfile, item, written)
@@ -63,6 +69,12 @@ def read(file: SourceFile) -> Justfile:
                 raise Unreadable("this indented line belongs to no recipe; is a `:` missing above?", stray.end() - 1)
         attributes = []
     return justfile
+
+
+def _recipes(dependencies: str) -> tuple[str, ...]:
+    """One that is given arguments stands with them in brackets."""
+    found = re.findall(r"\(\s*([\w:-]+)(?:[^()]|\([^()]*\))*\)|([\w:-]+)", dependencies)
+    return tuple(called or bare for called, bare in found)
 
 
 def is_for_windows(attributes: str) -> bool:
@@ -93,7 +105,9 @@ def _add_statement(justfile: Justfile, item: Text, attributes: str) -> None:
         value = item.slice(match.end(), max(match.end(), len(item.content.rstrip())))
         if match[1] == "set":
             justfile.settings["windows-" * is_for_windows(attributes) + match[2]] = value
-        elif match[1] != "alias":
+        elif match[1] == "alias":
+            justfile.aliases[match[2]] = value.content
+        else:
             justfile.variables[match[2]] = value
         if match[1] == "export":
             justfile.exported.add(match[2])

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from lintrules.findings import Unchecked
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.make import syntax
+from lintrules.hosts.make.goals import Goals
 from lintrules.hosts.make.includers import read_in_context
 from lintrules.hosts.make.reader import Makefile, Rule
 from lintrules.hosts.make.variables import Expander, Scope, Variable
 from lintrules.hosts.rewrite import comments_above, rest, stand_in
 from lintrules.hosts.script import line_advice
 from lintrules.hosts.shells import Interpreter
+from lintrules.hosts.targets import UNREAD, Targets, Use, add_step
+from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.project import Project
 from lintrules.text import HOLE, SourceFile, Span, Text, join
@@ -27,7 +31,25 @@ _FUNCTION = r"(?<!\$)\$[({][\w-]+\s"
 def extract(file: SourceFile, project: Project) -> Extraction:
     if re.search(r"(?im)^! *(?:if|ifn?def|include)\b", file.content):  # Microsoft's NMAKE.
         return Extraction(ours=False)
-    return _Recipes(read_in_context(file, project), file).extract()
+    makefile = read_in_context(file, project)
+    recipes = _Recipes(makefile, file)
+    found = recipes.extract()
+    goals = found.targets = Goals(makefile, project.relative(makefile.top), partial(_steps, makefile), recipes.steps)
+    goals.own = goals.written_in(file)
+    return found
+
+
+def targets(file: SourceFile, project: Project) -> Targets:
+    """For a caller. A recipe is expanded only when it is asked for."""
+    makefile = Makefile(file, project)
+    return Goals(makefile, project.relative(file), partial(_steps, makefile), {})
+
+
+def _steps(makefile: Makefile, rule: Rule) -> list[Fragment | Use]:
+    try:
+        return _Recipes(makefile, rule.recipe[0].file).add_rule(rule)
+    except Unreadable:  # That file is listed as unchecked itself.
+        return [UNREAD]
 
 
 class _Recipes:
@@ -40,6 +62,7 @@ class _Recipes:
         self._expander = Expander(makefile.variables)
         self._expander.allow_for(file)
         self._environment = makefile.environment
+        self.steps: dict[Rule, list[Fragment | Use]] = {}
 
     def extract(self) -> Extraction:
         runner = self._runner({})
@@ -48,19 +71,20 @@ class _Recipes:
             fragment.role, fragment.comments, fragment.editable = "value", call.comments, False
             shells.add(self._found, fragment, runner)
         for rule in self._part.rules:
-            self._add_rule(rule)
+            self.steps[rule] = self.add_rule(rule)
         if rejected := self._part.rejected:  # Make stops at the first, so one entry speaks for all.
             first, reason = min(rejected, key=lambda each: each[0].start)
             last = self._file.position(max(span.end for span, _ in rejected))[0]
             self._found.unchecked.append(Unchecked(first.file.path, first.line, last, reason))
         return self._found
 
-    def _add_rule(self, rule: Rule) -> None:
+    def add_rule(self, rule: Rule) -> list[Fragment | Use]:
         scope = self._scope(rule)
         runner = self._runner(scope)
         ignored = self._prerequisites.get(".IGNORE")
         ignores_errors = ignored is not None and (not ignored or not set(ignored).isdisjoint(rule.targets))
         job: list[Fragment] = []
+        steps = []
         recipe = rule.recipe[0].span().through(rule.recipe[-1].span())
         for command, prefix, comments in self._commands(rule, scope, runner):
             fragment = self._fragment(command, runner, " ".join(rule.targets))
@@ -71,7 +95,9 @@ class _Recipes:
             fragment.comments = (*rule.comments, *comments)
             fragment.prerequisites = tuple(name for target in rule.targets for name in self._prerequisites[target])
             fragment.files_arrive = bool(fragment.prerequisites)
-            shells.add(self._found, fragment, shells.FOREIGN if looks_like_windows(command.content) else runner, job)
+            chosen = shells.FOREIGN if looks_like_windows(command.content) else runner
+            steps.append(add_step(self._found, fragment, chosen, job))
+        return steps
 
     def _commands(self, rule: Rule, scope: Scope, runner: Interpreter) -> Iterator[tuple[Text, str, tuple[Text, ...]]]:
         """What each shell is given, the prefix that make took off it, and the comments above it."""

@@ -23,8 +23,9 @@ MAX_CHOICES = 6
 _SEPARATOR = "make stops here with `missing separator`"
 
 
-@dataclass
+@dataclass(eq=False)
 class Rule:
+    head: Text
     targets: list[str]
     prerequisites: list[str]
     comments: tuple[Text, ...]
@@ -44,6 +45,8 @@ class Part:
     file: SourceFile
     rules: list[Rule] = field(default_factory=list)
     """Those that have a recipe."""
+    heads: list[Rule] = field(default_factory=list)
+    """All of them."""
     shell_calls: list[ShellCall] = field(default_factory=list)
     rejected: list[tuple[Span, str]] = field(default_factory=list)
     """What make would refuse, and why."""
@@ -189,7 +192,7 @@ class Makefile:
         targets, colon, needed = expanded.partition(":")
         is_like_recipe = rule is not None and line.content[0].isspace()
         if colon and "=" not in needed:
-            self._open_rule(targets.split(), needed.lstrip(":").split(), _comments(line, comment))
+            self._open_rule(line, targets.split(), needed.lstrip(":").split(), comment)
         elif colon or (
             HOLE in expanded and not (is_like_recipe and syntax.find_outside_references(line.content, r"\S"))
         ):
@@ -200,8 +203,9 @@ class Makefile:
         elif expanded.strip() and not self._conditions:  # In a branch, it may be meant to stop make.
             self._reject(line, f"{_SEPARATOR}: the line is no rule, assignment or directive")
 
-    def _open_rule(self, targets: list[str], prerequisites: list[str], comments: tuple[Text, ...]) -> Rule:
-        self._rule = Rule(targets, prerequisites, comments)
+    def _open_rule(self, line: Text, targets: list[str], prerequisites: list[str], comment: Text | None) -> Rule:
+        self._rule = Rule(line, targets, prerequisites, _comments(line, comment))
+        self.parts[line.file.path].heads.append(self._rule)
         for target in targets:
             self.prerequisites.setdefault(target, []).extend(prerequisites)
         return self._rule
@@ -215,7 +219,7 @@ class Makefile:
             return
         semicolon = syntax.find_outside_references(after.content, ";")
         needed = self._expander.expand(after.slice(0, semicolon.start()) if semicolon else after).content
-        rule = self._open_rule(targets, needed.split(), _comments(line, comment))
+        rule = self._open_rule(line, targets, needed.split(), comment)
         if semicolon and (written := syntax.find_outside_references(raw.content, ";")):
             self._extend_recipe(rule, rest(raw, written.end()))
 

@@ -1,0 +1,32 @@
+"""How one piece of code starts another."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from lintrules.ir.builder import Builder
+from lintrules.ir.graph import Value
+
+if TYPE_CHECKING:
+    from lintrules.frontends.shell.state import Sink
+    from lintrules.ir.commands import Command
+
+
+class Start(NamedTuple):
+    """What a fragment is given by the step or command that starts it. `holes` are by offset in its text."""
+
+    holes: dict[int, Value] | None = None
+    environment: Mapping[str, Value] = {}
+    arguments: Sequence[Value] | None = None
+    stdin: Value | None = None
+    sink: Sink | None = None
+
+
+class LinkingBuilder(Builder, ABC):
+    """A builder that can follow a command into the project's own code."""
+
+    @abstractmethod
+    def follow(self, command: Command, start: Callable[[], Start]) -> Value | None:
+        """Sets `command.callee` if there is one. Gives its status if it was traced into this graph."""

@@ -1,0 +1,74 @@
+"""What a task file can be asked to run: make's targets, just's recipes, Task's tasks, a package's scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from lintrules.hosts import shells
+from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.text import HOLE, Span
+
+
+class Use(NamedTuple):
+    """Another target runs at this point. With `once`, not if it has already run."""
+
+    name: str
+    once: bool = True
+    advisory: bool = False
+
+
+UNREAD = Use(HOLE, once=False)
+"""A step in a language that is not read."""
+
+
+class Defer(NamedTuple):
+    """It runs after the steps that follow it, however they end."""
+
+    step: Fragment | Use
+
+
+Step = Fragment | Use | Defer
+
+
+class Target:
+    """`steps` run in turn until one fails that is not advisory."""
+
+    def __init__(self, name: str, span: Span) -> None:
+        self.name = name
+        self.span = span
+        self.steps: list[Step] = []
+        self.file: str | None = None
+        """The file that it is there to make, with a HOLE if that varies."""
+        self.parameters: list[str] = []
+        """The variables that take the words after its name on the command line."""
+        self.extended: Fragment | None = None
+        """The step to whose text those words are added."""
+
+
+class Targets:
+    def __init__(self, host: str, path: str) -> None:
+        self.host = host
+        self.path = path
+        """The file that the runner is started on, relative to the project root."""
+        self.own: list[Target] = []
+        """Those written in the file that was asked for."""
+        self.default = HOLE
+        """What runs if nothing is named."""
+        self.aliases: dict[str, str] = {}
+        self.folder: str | None = None
+        """Where the steps run, if not where they say."""
+        self.variables: Container[str] = ()
+        """Those whose values stand in the steps' text, and which the command line may yet replace."""
+
+    def named(self, name: str) -> Sequence[Target] | None:
+        """None if it is not known what the name runs."""
+        name = self.aliases.get(name, name)
+        return [target for target in self.own if target.name == name] or None
+
+
+def add_step(
+    found: Extraction, fragment: Fragment, runner: shells.Interpreter, job: list[Fragment] | None
+) -> Fragment | Use:
+    shells.add(found, fragment, runner, job)
+    return fragment if found.fragments[-1:] == [fragment] else UNREAD
