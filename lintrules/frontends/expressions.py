@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lintrules.hosts.fragment import Language
 from lintrules.hosts.plan import Expression, Template
 from lintrules.ir.builder import Builder
 from lintrules.ir.evaluation import UNSURE, apply
 from lintrules.ir.expressions import as_string
 from lintrules.ir.graph import Guard, Op, Region, Scope, Value
 from lintrules.syntax.expressions.nodes import Node
-from lintrules.text import HOLE, SourceFile, Span, Text, TextBuilder
+from lintrules.text import HOLE, Span, Text
 
 _TRUTHS = (Op.COMPARE, Op.NOT, Op.PASSED, Op.TRUTHY, Op.OR)
 _SEARCHES = {"contains": "in", "startswith": "starts", "endswith": "ends"}
@@ -29,25 +28,6 @@ class Site(NamedTuple):
     @property
     def span(self) -> Span:
         return self.text.span(self.start, self.end)
-
-
-class PlanSource:
-    """A node is a Span, or anything that has one."""
-
-    language: Language = "plan"
-
-    def __init__(self, file: SourceFile) -> None:
-        self.file = file
-
-    def span(self, node: Any) -> Span:
-        span: Span = node if isinstance(node, Span) else node.span
-        return span
-
-    def literal(self, value: Value) -> Text:
-        span = value.span
-        builder = TextBuilder(span.file.text, span.start)
-        builder.put(str(value.constant), span.start, span.end)
-        return builder.build()
 
 
 class Namespace(NamedTuple):

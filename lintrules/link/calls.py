@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lintrules.frontends import trace
+from lintrules.frontends.plan_source import PlanSource
 from lintrules.frontends.start import LinkingBuilder, Start
 from lintrules.hosts.fragment import Fragment
 from lintrules.ir.builder import Signs
@@ -17,7 +18,6 @@ from lintrules.ir.values import known_text, parts_of
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.runners import task_runners
 from lintrules.knowledge.tables import Knowledge
-from lintrules.link.source import PlanSource
 from lintrules.link.summaries import Marks, facts_of, summarised
 from lintrules.link.wiring import plan, unseen
 from lintrules.project import Project

@@ -6,13 +6,13 @@ import posixpath
 from collections.abc import Sequence
 
 from lintrules.frontends import trace
+from lintrules.frontends.plan_source import PlanSource
 from lintrules.hosts.docker.stages import Copy, Run, Stage
 from lintrules.ir.builder import Builder, Signs
 from lintrules.ir.graph import Act, Flow, Op, Value
 from lintrules.ir.values import FileKey
 from lintrules.knowledge.tables import Knowledge
 from lintrules.link.calls import new_builder
-from lintrules.link.source import PlanSource
 from lintrules.link.wiring import plan, require
 from lintrules.project import Project
 

@@ -13,7 +13,8 @@ from functools import partial
 from typing import NamedTuple
 
 from lintrules import hosts
-from lintrules.frontends.expressions import Expressions, Names, Namespace, PlanSource, Site
+from lintrules.frontends.expressions import Expressions, Names, Namespace, Site
+from lintrules.frontends.plan_source import PlanSource
 from lintrules.hosts.fragment import Fragment
 from lintrules.hosts.plan import Job, Plan, Use
 from lintrules.ir import graph

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from lintrules.frontends import trace
-from lintrules.frontends.expressions import Expressions, Names, Namespace, PlanSource, Site
+from lintrules.frontends.expressions import Expressions, Names, Namespace, Site
+from lintrules.frontends.plan_source import PlanSource
 from lintrules.frontends.shell import Start
 from lintrules.hosts.plan import Channel, Checkout, Download, Expression, Plan, Step, Template, Upload, Use
 from lintrules.ir import graph

@@ -9,6 +9,7 @@ from copy import copy
 from functools import partial
 
 from lintrules.frontends import trace
+from lintrules.frontends.plan_source import PlanSource
 from lintrules.frontends.start import Start
 from lintrules.hosts.fragment import Fragment
 from lintrules.hosts.rewrite import stand_in
@@ -17,7 +18,6 @@ from lintrules.ir.builder import Signs
 from lintrules.ir.graph import Act, Effect, Flow, Op, Value
 from lintrules.knowledge.tables import Knowledge
 from lintrules.link.calls import Linker, new_builder
-from lintrules.link.source import PlanSource
 from lintrules.link.wiring import plan, require, unseen
 from lintrules.project import Project
 from lintrules.text import HOLE, Span, join

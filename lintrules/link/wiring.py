@@ -7,12 +7,11 @@ from typing import Any
 from lintrules.hosts.fragment import Fragment
 from lintrules.ir.builder import Builder
 from lintrules.ir.graph import Act, Effect, Op, Value
-from lintrules.link.source import text_at
 from lintrules.text import Span
 
 
 def plan(span: Span, host: str, label: str) -> Fragment:
-    return Fragment("plan", text_at(span), host, role="step", label=label, folder=None)
+    return Fragment("plan", span.file.text.slice(span.start, span.end), host, role="step", label=label, folder=None)
 
 
 def require(builder: Builder, span: Span, ok: Value) -> None:

@@ -116,11 +116,11 @@ def test_the_call_itself_can_be_supposed_to_fail(tmp_path):
 
 
 def test_a_large_callee_has_a_graph_of_its_own(tmp_path):
-    large = "#!/bin/bash\nset -e\n" + "mkdir -p some/folder\n" * 700 + "pytest\nnpm ci || exit 0\n"
+    large = "#!/bin/bash\n" + "mkdir -p some/folder\n" * 700 + "npm ci\npytest\n"
     flow = script(tmp_path, "./large.sh", **{"large.sh": large})
     callee = flow.commands[0].callee
     assert programs(flow) == ["large.sh"] and not callee.is_inlined and flow.commands[0].facts.kind == "check"
-    assert [fails_with(callee, inner) for inner in callee.work[:2]] == [True, False]
+    assert [fails_with(callee, inner) for inner in callee.work[:2]] == [True, None]
 
 
 def test_a_callee_that_drops_every_failure_cannot_fail(tmp_path):
