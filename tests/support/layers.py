@@ -1,0 +1,109 @@
+"""The package's modules as syntax trees, for the tests in tests/layers."""
+
+import ast
+from fnmatch import fnmatch
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import lintrules
+from lintrules.rules.catalogue import families
+
+PACKAGE = Path(lintrules.__file__).parent
+
+# Rules, and paths under lintrules/, that are not yet on the shared analysis. Take each out as it moves.
+NOT_YET_MOVED = {
+    # bounds
+    "broken-pager",
+    "dropped-bound",
+    "error-as-zero",
+    "per-page-reducer",
+    "truncated-count",
+    "rules/bounds/_[!_]*",
+    # counts
+    "miscounted-lines",
+    "single-line-scan",
+    "single-spelling",
+    "split-on-marker",
+    "rules/counts/_[!_]*",
+    # gates
+    "pattern-gate",
+    "presence-as-health",
+    "vacuous-compare",
+    "vacuous-pass",
+    "rules/gates/_[!_]*",
+    # ignores
+    "bad-ignore",
+    # proofs
+    "unrunnable-proof",
+    # status
+    "discarded-status",
+    "failure-as-success",
+    "masked-substitution",
+    "piped-status",
+    "sigpipe-verdict",
+    "stale-status",
+    "unchecked-process",
+    "rules/status/_[!_]*",
+    # writes
+    "reassured-write",
+    "static-only-delete",
+    "rules/writes/_[!_]*",
+    # shared
+    "flow/*",
+    "engine/check.py",
+    "repairs/draining.py",
+    "repairs/exits.py",
+    "repairs/numbers.py",
+    "repairs/pipefail.py",
+    "repairs/pipes.py",
+}
+
+
+def file_of(rule):
+    return f"rules/{families()[rule]}/{rule.replace('-', '_')}.py"
+
+
+def each_rule():
+    skip = pytest.mark.skip(reason="not yet moved")
+    return pytest.mark.parametrize(
+        "rule", [pytest.param(rule, marks=[skip] * (rule in NOT_YET_MOVED)) for rule in families()]
+    )
+
+
+def modules(*parts):
+    """The modules in these parts of the package, but for the rules' own files, which have a test each."""
+    paths = {path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py")} - set(map(file_of, families()))
+    return sorted(
+        path
+        for path in paths
+        if path.partition("/")[0] in parts and not any(fnmatch(path, pattern) for pattern in NOT_YET_MOVED)
+    )
+
+
+@cache
+def tree_of(path):
+    return ast.parse((PACKAGE / path).read_text(encoding="utf-8"))
+
+
+def breaches(check, *paths):
+    """A line for each node that `check` yields."""
+    found = ((path, node) for path in paths for node in check(tree_of(path)))
+    return "\n".join(
+        dict.fromkeys(f"lintrules/{path}:{node.lineno}: {ast.unparse(node)[:100]}" for path, node in found)
+    )
+
+
+def last_name(node):
+    """`c` for `c`, `a.b.c`, `a.c(b)` and `a.c[0]`."""
+    while isinstance(node, ast.Call | ast.Subscript):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def imported(node):
+    """The dotted names that a statement imports."""
+    if isinstance(node, ast.ImportFrom):
+        return [f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
