@@ -52,12 +52,17 @@ NOT_YET_MOVED = {
     "rules/writes/_[!_]*",
     # shared
     "flow/*",
-    "engine/check.py",
     "repairs/draining.py",
     "repairs/exits.py",
     "repairs/numbers.py",
     "repairs/pipefail.py",
     "repairs/pipes.py",
+    "sources/files/greps.py",
+    "sources/files/paths.py",
+    "sources/lines/counts.py",
+    "sources/patterns/dialects.py",
+    "sources/scans/endings.py",
+    "sources/scans/origins.py",
 }
 
 
