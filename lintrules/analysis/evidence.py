@@ -15,6 +15,7 @@ class Likelihood(Enum):
     QUERY = auto()  # a service does not answer, a revision is absent, or a report is missing
     PARTIAL = auto()  # there is more than a cap that nobody chose lets through
     CHOSEN = auto()  # there is more than a limit that the author or caller chose
+    CRAFTED = auto()  # the input is large or odd, as whoever supplies it can arrange
     PROBE = auto()  # a query fails whose errors the author hid, expecting some
     ROUTINE = auto()  # work fails among commands whose statuses all go unread
     INSTALLER = auto()  # the download of a script that is run at once fails

@@ -55,10 +55,14 @@ class Partial(NamedTuple):
 
 
 class Reaches(NamedTuple):
-    """The fault is complete where it stands, and the rule's message says all of it."""
+    """The fault is complete where it stands, and the rule's message says all of it.
+
+    `signs` are the values, if any, by which the code could still tell that something is wrong.
+    """
 
     sink: SinkKind
     effect: Effect | None = None
+    signs: Mapping[Value, Any] = {}
 
 
 Scenario = Fails | Gives | Miscounts | Partial | Reaches

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from lintrules.analysis.amounts import partial_list, wrong_number
 from lintrules.analysis.answers import wrong_answer
+from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Reaches, Sink
 from lintrules.analysis.outcome import Outcome
+from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.work import failed_work
 from lintrules.ir.graph import Flow
 
@@ -16,8 +18,11 @@ def propagate(flow: Flow, hazard: Hazard) -> Iterator[Outcome]:
     """One outcome for each way in which the scenario can play out."""
     scenario, source = hazard.scenario, hazard.source.place
     match scenario:
-        case Reaches(kind, effect):
-            yield Outcome([Sink(kind, effect or source, effect)], [])
+        case Reaches(kind, effect, signs):
+            found = handlers(flow, Supposition(signs)) if signs else ()
+            yield Outcome(
+                [Sink(kind, effect or source, effect)], [one for one in found if one.place.order > source.order]
+            )
         case Fails(given):
             yield failed_work(flow, source, given, hazard.status)
         case Gives(given, signs):

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, Use, as_data, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Scope, Value
 from lintrules.ir.remembering import once_per_flow
+from lintrules.ir.values import text_of
 
+_SENTENCE = 3
+"""How many words make a text a message and not data."""
 _CARRY_STATUS = (Op.STATUS, Op.NOT, Op.AND, Op.OR, Op.MERGE, Op.LOOPED, Op.CODE, Op.ENDED)
 
 
@@ -33,6 +37,21 @@ def uses_of_code(status: Value, supposition: Supposition) -> Iterator[Use]:
     for code in downstream(status, as_status):
         if code.op is Op.CODE and code.name and supposition.reaches(code) and supposition.value(code) != 0:
             yield from (use for use in uses(code, as_data) if not only_waits(use) and not _only_ends_a_child(use))
+
+
+def sink_of_code(code: Value) -> SinkKind:
+    """An exit code decides something, or only goes into a message."""
+    return SinkKind.SUCCEEDS if any(map(_decides, uses(code))) else SinkKind.PRINTED
+
+
+def _decides(use: Use) -> bool:
+    step = use.step
+    if use.role in (Role.ARGUMENT, Role.WRITTEN):
+        return not any(value.op is Op.TEXT and len(text_of(value).split()) >= _SENTENCE for value in use.path)
+    if isinstance(step, Effect) and step.act is Act.ASSERT and step.name == "errexit":
+        # A trap that succeeds leaves the script's status as it was.
+        return all(region.name != "trap" for region in step.region.outward())
+    return use.role is not Role.PRINTED and step.language != "plan"
 
 
 def only_waits(use: Use) -> bool:

@@ -1,9 +1,11 @@
-"""Splits `local x=$(cmd)`, so that the command's status counts."""
+"""Makes a substitution's status count, as by splitting `local x=$(cmd)`."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from lintrules.analysis.hazard import Hazard, Repair
 from lintrules.analysis.uses import uses
 from lintrules.findings import Fix
 from lintrules.frontends.shell.source import ShellSource
@@ -11,10 +13,38 @@ from lintrules.ir.commands import Capture
 from lintrules.ir.graph import Flow, Scope, Source, Value
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
-from lintrules.repairs.pipes import drains
+from lintrules.sources.commands import or_stop
+from lintrules.sources.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import HOLE
+
+
+def count_the_status(flow: Flow, capture: Capture, shown: Sequence[Hazard]) -> Repair:
+    is_shown = any(hazard.at.span == capture.value.span for hazard in shown)
+    fix = split_declaration(flow, capture.declaration) if capture.declaration and is_shown else None
+    return Repair(_help(flow, capture), fix)
+
+
+def _help(flow: Flow, capture: Capture) -> str:
+    if capture.value.fragment.role == "value":
+        return (
+            "make goes on when `$(shell ..)` fails: run the command in the recipe, or test `$(.SHELLSTATUS)` (make 4.2)"
+        )
+    stop = or_stop(capture.value)
+    is_stopped = capture.shell.errexit and not any(command.errexit_suspended for command in capture.commands)
+    assignment = "`x=$(..)`" if is_stopped else f"`x=$(..) {stop}`"
+    repairs = {
+        "assignment": f"add `{stop}` after the assignment",
+        "declaration": f"declare the variable apart, so that the status of {assignment} counts",
+        "process": f'write the output to a file first, or add `wait "$!" {stop}` after its reader (bash 4.4)',
+    }
+    repair = repairs.get(capture.holder, f"assign it to a variable first, so that its status counts: {assignment}")
+    if capture.declaration and reads_its_old_value(capture.declaration.source, capture.declaration.node):
+        repair = f"assign it to a variable of another name first, so that its status counts: {assignment}"
+    if may_be_answered(flow, capture):
+        return f"{repair}; filter afterwards, and let a status pass that is only an answer, as grep's 1 is"
+    return repair
 
 
 def split_declaration(flow: Flow, declaration: Value) -> Fix | None:

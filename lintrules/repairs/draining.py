@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 
+from lintrules.analysis.hazard import Repair
 from lintrules.findings import Fix
 from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Flow
 from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
 from lintrules.repairs.exits import is_known_to
-from lintrules.repairs.pipes import drains
+from lintrules.sources.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 
 
-def draining_help(pipeline: Pipeline, reader: Command) -> str:
+def drain(flow: Flow, pipeline: Pipeline, reader: Command) -> Repair:
+    return Repair(_help(pipeline, reader), _drain_grep(flow, pipeline, reader))
+
+
+def _help(pipeline: Pipeline, reader: Command) -> str:
     writers = [command for stage in pipeline.stages[:-1] for command in stage.commands]
     if any(is_known_to("follows", command) for command in writers):
         return "the writer never ends, so keep it out of the status: `reader < <(writer)`"
@@ -24,7 +29,7 @@ def draining_help(pipeline: Pipeline, reader: Command) -> str:
     return advice if _ends(pipeline, reader) else f"if the writer ends by itself, {advice}"
 
 
-def drain_grep(flow: Flow, pipeline: Pipeline, reader: Command) -> Fix | None:
+def _drain_grep(flow: Flow, pipeline: Pipeline, reader: Command) -> Fix | None:
     """Drop the `q`, and send the matches nowhere."""
     source, options = editable_source(reader), reader.options
     if source is None or reader.program not in ("grep", "egrep", "fgrep") or reader.node.redirects:

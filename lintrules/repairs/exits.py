@@ -136,9 +136,3 @@ def _untraced_names(flow: Flow) -> set[str]:
     """What is called without being entered, or is handed to a command that may call it."""
     names = {call.method for call in flow.calls if call.function is None}
     return names | {word for one in flow.commands for word in one.argv[one.function is not None :]}
-
-
-def or_stop(flow: Flow, placed: Placed) -> str:
-    """What to write after a command so that its failure counts. In a library, `exit` would end the caller."""
-    is_in_library = flow.fragment.role == "library" and placed.region.nearest(Scope.FUNCTION) is not None
-    return "|| return" if is_in_library else "|| exit"

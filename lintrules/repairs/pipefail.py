@@ -18,7 +18,8 @@ from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Call, Context, Flow, Op, Scope, Value
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
-from lintrules.repairs.pipes import drains
+from lintrules.sources.commands import or_stop
+from lintrules.sources.pipes import drains
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import HOLE, Span
@@ -48,7 +49,7 @@ class Pipefail:
         self._in_the_way = cache(self._pipelines_in_the_way)
 
     def help(self, pipeline: Pipeline) -> str:
-        flow, stop = self._flow, exits.or_stop(self._flow, pipeline)
+        flow, stop = self._flow, or_stop(pipeline)
         commands = [command for stage in pipeline.stages[:-1] for command in stage.commands]
         apart = f"run the command apart, as in `cmd >out.txt {stop}`, and then read the file"
         if any(exits.may_fail_when_healthy(flow, one) for one in commands if one.facts.kind != "text"):

@@ -16,7 +16,7 @@ from lintrules.analysis.statuses import captured_commands, is_tested
 from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
-from lintrules.ir.graph import Flow, Op, Value
+from lintrules.ir.graph import Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.phrases import sounds_like
@@ -25,14 +25,21 @@ PROCESS_SIGNS = (r"subprocess", r"os\.system", r"popen")
 
 Traced = TypeVar("Traced")
 _TRACES_JUDGED = 4
+LOGGING_WORK = ("check", "build", "install", "migrate", "deploy")
+"""Work that says how it went by its status alone: it prints something either way."""
 _MAKES_ITS_OUTPUT = ("dump", "download")
-"""Work whose product is what it prints. Other work prints a log, whether it fails or not."""
+"""Work whose product is what it prints."""
 
 
 def can_fail(command: Command) -> bool:
     if command.callee is not None and not may_fail(command.callee):
         return False
     return not command.understood and not command.facts.asserts and command.facts.kind in (*WORK, "query", "unknown")
+
+
+def is_script(command: Command) -> bool:
+    """A script of the project's, whose purpose is only guessed from its name."""
+    return command.facts.kind == "script" or command.facts.interpreter or "/" in command.argv[0]
 
 
 def first_traces(placed: Iterable[Traced], node: Callable[[Traced], object]) -> Iterator[Traced]:
@@ -80,7 +87,7 @@ def likelihood_of_no_answer(command: Command) -> Likelihood:
 def is_asked(flow: Flow, command: Command) -> bool:
     """It is run for its answer: the output is counted, parsed, searched or kept, and not only logged or run."""
     logs = {grep.reply for grep in _searches_of(command) if _lets_errors_through(grep)}
-    is_log = command.facts.kind in ("check", "build", "install", "migrate", "deploy")
+    is_log = command.facts.kind in LOGGING_WORK
     for value in downstream(command.reply, as_content):
         is_glance = not is_log and value.op in (Op.CUT, Op.FILTER)
         if is_count(value) or is_glance or (value.op is Op.MAP and value.name in ("jq", "json")):
@@ -109,14 +116,24 @@ def _searches_of(command: Command) -> Iterator[Command]:
 
 def _lets_errors_through(grep: Command) -> bool:
     """Failing work prints plenty, so a search that drops noise or shows errors finds a line."""
-    seeks_errors = any(sounds_like("failure", text_of(pattern)) for pattern in grep.reply.inputs[1:])
-    return not is_tested(grep.ok, "if", "while", "&&") and (grep.reply.detail == "inverted" or seeks_errors)
+    return not is_tested(grep.ok, "if", "while", "&&") and (grep.reply.detail == "inverted" or seeks_errors(grep))
+
+
+def seeks_errors(command: Command) -> bool:
+    if command.facts.like != "grep" or command.reply.detail == "inverted":
+        return False
+    return any(sounds_like("failure", text_of(pattern)) for pattern in command.reply.inputs[1:])
 
 
 def _no_answer(command: Command) -> dict[Value, Any]:
     """With `2>&1` the error takes the answer's place. A search for something else still finds nothing in it."""
     if command.stderr != "merged":
         return {command.reply: ""}
-    searches = (grep.reply for grep in _searches_of(command) if grep.reply.detail != "inverted")
-    others = (one for one in searches if not any(sounds_like("failure", text_of(word)) for word in one.inputs[1:]))
+    others = (grep.reply for grep in _searches_of(command) if not grep.reply.detail and not seeks_errors(grep))
     return {command.reply: UNSURE, **dict.fromkeys(others, "")}
+
+
+def or_stop(placed: Placed) -> str:
+    """What to write after a command so that its failure counts. In a library, `exit` would end the caller."""
+    is_in_library = placed.fragment.role == "library" and placed.region.nearest(Scope.FUNCTION) is not None
+    return "|| return" if is_in_library else "|| exit"

@@ -7,19 +7,33 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal
 
+from lintrules.analysis.evidence import Likelihood
 from lintrules.ir.commands import Command, Pipeline, Stage
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import upstream
 from lintrules.knowledge.tables import table
 from lintrules.project import ROOT
-from lintrules.rules.status._stakes import is_script
+from lintrules.sources.commands import is_script
 
 Volume = Literal["large", "supplied", "occasional", "unsure", "short"]
 """`occasional` output comes from a program that can print a lot, but here seldom will. So does `supplied` output,
 but whoever makes the program's input can make it long."""
 
 
-def volume_before(pipeline: Pipeline, reader: Command) -> Volume:
+_LIKELIHOODS = {
+    "large": Likelihood.PARTIAL,
+    "supplied": Likelihood.CRAFTED,
+    "occasional": Likelihood.LOCAL,
+    "unsure": Likelihood.UNKNOWN,
+}
+
+
+def likelihood_of_overflow(pipeline: Pipeline, reader: Command) -> Likelihood | None:
+    """How likely the writer is to have more than the pipe holds. None if it never has."""
+    return _LIKELIHOODS.get(_volume_before(pipeline, reader))
+
+
+def _volume_before(pipeline: Pipeline, reader: Command) -> Volume:
     """How much the reader is sent."""
     writer = writer_for(pipeline, reader)
     volume = _volume(writer)

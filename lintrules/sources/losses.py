@@ -1,0 +1,326 @@
+"""The ways in which a status comes to be dropped, each with its repair."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
+from lintrules.analysis.handling import refusal, refusal_without
+from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.uses import Role, as_data, downstream, uses
+from lintrules.frontends.shell.callers import callers_turn_on, runs_under_callers
+from lintrules.frontends.shell.source import ShellSource
+from lintrules.ir.commands import Capture, Command
+from lintrules.ir.evaluation import UNSURE, Failed
+from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed, Region, Scope, Value, effects_in
+from lintrules.ir.values import text_of
+from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.tables import table
+from lintrules.sources.commands import first_traces, or_stop
+from lintrules.syntax.shell import nodes
+from lintrules.text import HOLE
+
+_WAYS_OUT = (Act.BREAK, Act.RETURN, Act.EXIT, Act.RAISE)
+_SOON = 8
+"""How many effects after a retry loop may pass before the one that deals with its failure."""
+
+
+class Loss(NamedTuple):
+    why: str
+    help: str
+    where: Placed | None = None
+    """What decides the status instead."""
+    is_wanted: bool = False
+    """The shape itself shows that the author wanted the status."""
+    given: Mapping[Value, Any] = {}
+    """What is known when the command fails."""
+    status: Value | None = None
+    """The status that is seen in its place."""
+
+
+def lost_statuses(flow: Flow) -> Iterator[tuple[Command, Loss]]:
+    candidates = [command for command in flow.commands if _may_be_dropped(command)]
+    captures = {command: one for one in reversed(flow.captures) for command in one.commands} if candidates else {}
+    for command in first_traces(candidates, lambda command: command.node):
+        carriers = downstream(command.ok, as_data)
+        # A later round of a loop may succeed, and then that is the loop's status.
+        rounds = [value for value in carriers if value.op is Op.LOOPED and value.inputs[-1].detail == "done"]
+        given = {command.ok: Failed(1), command.reply: UNSURE, **dict.fromkeys(rounds, True)}
+        if command in captures:
+            is_answer = any(use.role is not Role.PRINTED for use in uses(command.output))
+            loss = None if is_answer else inside_substitution(command, captures[command])
+        elif loss := overwritten_each_round(carriers):
+            given = {}
+        else:
+            loss = None if command.facts.like == "cd" else _loss(flow, command, Supposition(given), rounds)
+        if loss is not None and not _never_ends(command) and not _has_error_trap(command):
+            yield command, loss._replace(given=given)
+
+
+def unread_test_runs(flow: Flow) -> Iterator[tuple[Call, str]]:
+    """Python calls that run tests and only return how it went, each with its repair."""
+    runners = table("commands")["runner"]
+    for call in flow.calls:
+        if call.name in runners["calls"] and not any(uses(call.result)):
+            exits = call.keywords.get("exit")
+            if call.name not in runners["exiting"] or (exits is not None and exits.constant is False):
+                yield call, runners["calls"][call.name]
+
+
+def _may_be_dropped(command: Command) -> bool:
+    is_cd = command.facts.like == "cd"
+    if command.understood or not (command.facts.kind in WORK or is_cd or _is_passed_in(command)):
+        return False
+    pipeline = command.pipeline
+    if pipeline is not None and not pipeline.shell.pipefail and pipeline.stages[-1].command is not command:
+        return False
+    if pipeline is not None and any(stage.output.op in (Op.FILTER, Op.CUT) for stage in pipeline.stages[1:-1]):
+        return False  # It is run again for a look at some of its output.
+    if is_cd and command.ok.users:
+        return False
+    is_asserted = any(isinstance(user, Effect) and user.act is Act.ASSERT for user in command.ok.users)
+    return not (is_asserted and command.region.nearest(Scope.PROCESS) is command.context.region)
+
+
+def _is_passed_in(command: Command) -> bool:
+    """A Python helper that its own file calls runs whatever command line it is given."""
+    function = command.region.nearest(Scope.FUNCTION)
+    is_helper = function is not None and function.called and function.language == "python"
+    return is_helper and command.argv[0] == HOLE and isinstance(command.launcher, Call)
+
+
+def _never_ends(command: Command) -> bool:
+    """An endless loop has no result to be wrong."""
+    body = command.region.nearest(Scope.LOOP)
+    is_while = body is not None and isinstance(body.branch, Loop) and body.branch.over is None
+    return is_while and body is not None and not any(effect.act in _WAYS_OUT for effect in body.effects())
+
+
+def _has_error_trap(command: Command) -> bool:
+    """An ERR trap hears of every failure."""
+    traps = (step.subject for step in command.context.region.body if isinstance(step, Region) and step.name == "trap")
+    return any(signals is not None and "ERR" in text_of(signals) for signals in traps)
+
+
+def _loss(flow: Flow, command: Command, failure: Supposition, rounds: list[Value]) -> Loss | None:
+    if refusal(failure):
+        return None
+    if is_tested(command.ok) and (lost := flag_lost_in_subshell(command)):
+        return lost
+    if any(uses_of_code(command.ok, failure)) or _is_expected_to_fail(command) or _output_is_used(command):
+        return None
+    if is_tested(command.ok, "if", "while", "&&") and (spent := spent_retries(flow, command)):
+        return spent._replace(status=command.ok)
+    if command.facts.kind != "check" and any(map(_guards_an_announcement, command.ok.users)):
+        return None
+    return None if is_tested(command.ok, "if", "while") else how_lost(flow, command, rounds)
+
+
+def _is_expected_to_fail(command: Command) -> bool:
+    """It has a `!` or a `||` of its own."""
+    return any(isinstance(user, Branch) and user.name == "||" for user in command.ok.users) or any(
+        value.op is Op.NOT or (value.op is Op.OR and value.source is command.source and _encloses(value, command))
+        for value in downstream(command.ok, as_status)
+    )
+
+
+def _encloses(outer: Value, command: Command) -> bool:
+    return outer.language == "python" or bool(outer.node.start <= command.node.start < outer.node.end)
+
+
+def _guards_an_announcement(step: object) -> bool:
+    """`cmd && echo done` claims success only where there was some."""
+    return isinstance(step, Branch) and step.name == "&&" and any(map(announces_success, step.arms[0].effects()))
+
+
+def _output_is_used(command: Command) -> bool:
+    """The verdict is taken from what it printed. If Python does that, it is unchecked-process's business."""
+    roles = {use.role for use in uses(command.output) if not only_waits(use)}
+    return Role.VERDICT in roles or (isinstance(command.launcher, Call) and bool(roles - {Role.PRINTED}))
+
+
+def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
+    """`rounds` are the statuses of the loops that end with this command."""
+    launcher = command.launcher
+    if command.wrappers[:1] == ("find",):
+        return _under_find(flow, command)
+    if command.background:
+        return _in_background(flow, command)
+    if isinstance(launcher, Call) and (command.shell is None or not _is_read(flow, launcher)):
+        return Loss("Python does not raise on an exit code", "pass `check=True`, or test the return code")
+    if command.shell is not None and command.shell.errexit:
+        return _despite_errexit(flow, command)
+    if runs_under_callers(flow, command) and callers_turn_on(flow, "errexit") is not False:
+        return None
+    if rounds and refusal_without(rounds[-1]):
+        why = "a loop has the status of its last round only"
+        return Loss(
+            why,
+            f"add `{or_stop(command)} 1` after the command",
+            is_wanted=True,
+            status=rounds[-1],
+        )
+    return _before_others(flow, command)
+
+
+def overwritten_each_round(carriers: Iterable[Value]) -> Loss | None:
+    """`rc = run(..)` in a loop, read only after it."""
+    for code in (value for value in carriers if value.op is Op.CODE):
+        kept = [user for user in code.users if not isinstance(user, Value) or any(uses(user))]
+        if len(kept) == 1 and isinstance(kept[0], Value) and kept[0].op is Op.LOOPED:
+            repair = "stop at the first failure, or keep a failure once it is seen"
+            return Loss("each round overwrites the code of the one before", repair, is_wanted=True)
+    return None
+
+
+def flag_lost_in_subshell(command: Command) -> Loss | None:
+    """`list | while read x; do check || failed=1; done`: the loop runs in a subshell, and its variables die with it."""
+    process = command.region.nearest(Scope.PROCESS)
+    if process is None or not isinstance(process.node, nodes.While) or not isinstance(process.source, ShellSource):
+        return None
+    if "lastpipe" in process.source.text.content:
+        return None
+    after = process.source.text.content[process.node.end :]
+    for name in re.findall(r"\b(\w+)(?:\+?=|\+\+)", process.source.written(process.node)):
+        if name != "IFS" and re.search(rf"(?:exit|return|\[|\(\(|test) [^\n]*\b{name}\b", after):
+            repair = "keep the loop in this shell: save the list, then read it with `done < list`"
+            return Loss(f"`{name}` is set in the pipe's subshell, and is gone after the loop", repair, is_wanted=True)
+    return None
+
+
+def inside_substitution(command: Command, capture: Capture) -> Loss | None:
+    """bash switches `set -e` off inside `$(..)`, although it heeds the substitution's own status."""
+    if command.facts.like == "cd":
+        return _in_old_folder(command)
+    is_off_only_here = capture.shell.errexit and command.shell is not None and not command.shell.errexit
+    if not is_off_only_here or command.pipeline is not None or command.ok.users or capture.ok is command.ok:
+        return None
+    repair = "add `|| exit` after the command, inside the substitution"
+    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind != "install")
+
+
+def idle_errexit(flow: Flow) -> Iterator[Region]:
+    """Each `( set -e; .. )` whose status is tested, which switches the option off again for all that it runs."""
+    for command in flow.commands:
+        subshell = command.region.nearest(Scope.PROCESS) if command.errexit_suspended else None
+        if (
+            subshell is None
+            or not isinstance(subshell.node, nodes.Group)
+            or not isinstance(subshell.source, ShellSource)
+        ):
+            continue
+        runs_several = command.function is not None or HOLE in command.program or len(subshell.node.body) > 2
+        is_asked = re.compile(r" *(?:\|\|(?! *(?:true|:))|&&|[;\n]\s*then)").match(
+            subshell.source.text.content, subshell.node.end
+        )
+        if runs_several and is_asked and re.match(r"\(\s*set -[a-z]*e", subshell.source.written(subshell.node)):
+            yield subshell
+
+
+def spent_retries(flow: Flow, command: Command) -> Loss | None:
+    """A loop tries it a fixed number of times, and nothing tells the last failure from a success."""
+    body = command.region.nearest(Scope.LOOP)
+    loop = None if body is None else body.branch
+    if body is None or not isinstance(loop, Loop) or loop.over is None or command.language != "shell":
+        return None
+    if not any(kind_of(flow, effect) == "pause" for effect in body.effects()):
+        return None
+    after = list(islice(effects_in(following(loop)), _SOON))
+    exits = [effect.act for effect in body.effects() if effect.act in (Act.BREAK, Act.RETURN, Act.EXIT)]
+    if exits != [Act.BREAK] or any(map(fails, body.effects())) or any(fails(one) or complains(one) for one in after):
+        return None
+    if any(effect.name == "errexit" and effect.value and effect.value.op is not Op.STATUS for effect in body.effects()):
+        return None
+    why = "when the attempts run out, the loop just ends"
+    return Loss(why, "fail after the last attempt", is_wanted=True)
+
+
+def _under_find(flow: Flow, command: Command) -> Loss | None:
+    find = next(other for other in flow.commands if other.node is command.node)
+    if ";" not in find.argv or {"-o", "-print", "-quit"}.intersection(find.argv[find.argv.index(";") :]):
+        return None
+    repair = "end `-exec` with `+`, or pipe `-print0` into `xargs -0 -r -n1`"
+    return Loss("`find -exec .. \\;` ignores its command's status", repair, is_wanted=True)
+
+
+def _in_old_folder(change: Command) -> Loss | None:
+    after = next((step for step in following(change) if isinstance(step, Command)), None)
+    if after is None or change.region.scope is not Scope.PROCESS:
+        return None
+    return Loss("the substitution goes on in the old folder", "join the commands with `&&`", after, is_wanted=True)
+
+
+def _in_background(flow: Flow, command: Command) -> Loss | None:
+    later = [other for other in flow.commands if other.order > command.order and other.context is command.context]
+    waits = [other for other in later if other.facts.like == "wait"]
+    if waits and any(other.facts.like == "kill" and other.order < waits[0].order for other in later):
+        return None
+    repair = 'keep each `$!`, and `wait "$pid"` for each in turn'
+    if waits and all(len(wait.argv) == 1 for wait in waits):
+        return Loss("`wait` with no operand always succeeds", repair, waits[0], is_wanted=True)
+    keeps_running = any("watch" in word or word == "-w" for word in command.argv)
+    if waits and not any(_collects_each(flow, wait) for wait in waits):
+        return Loss("only the last job's status comes out of this wait", repair, waits[0], is_wanted=True)
+    if not waits and command.facts.kind == "check" and command.fragment.role == "step" and not keeps_running:
+        return Loss("nothing waits for a job that `&` starts", repair)
+    return None
+
+
+def _collects_each(flow: Flow, wait: Command) -> bool:
+    """`wait a b` has the status of `b` alone, and so has a loop of waits that nothing checks."""
+    written = wait.span.source
+    if "-n" not in wait.argv and (len(wait.argv) > 2 or "[@]" in written or "$(" in written):
+        return False
+    is_asked = any(not (isinstance(user, Value) and user.op in (Op.LOOPED, Op.CARRIED)) for user in wait.ok.users)
+    return is_asked or wait.region.scope is not Scope.LOOP
+
+
+def _despite_errexit(flow: Flow, command: Command) -> Loss | None:
+    if is_tested(command.ok, "&&"):
+        return Loss("`set -e` ignores a failure to the left of `&&`", "put the commands on lines of their own")
+    around = command.region.nearest(Scope.FUNCTION, Scope.PROCESS)
+    if not command.errexit_suspended or around is None or around is command.context.region:
+        return None
+    if around.scope is Scope.PROCESS:
+        why = "`set -e` is off inside a subshell whose status is tested"
+        return Loss(why, "join the commands with `&&`", is_wanted=True) if _is_heeded(flow, around) else None
+    call = next((other for other in flow.commands if other.function is around), None)
+    if call is None or not (refusal_without(call.ok) or is_tested(call.ok, "if")):
+        return None
+    why = f"`set -e` is off inside `{around.name}`, because its caller tests it"
+    return Loss(why, "add `|| return` after the command", call, is_wanted=True)
+
+
+def _is_heeded(flow: Flow, subshell: Region) -> bool:
+    last = _last_command(subshell)
+    return last is not None and refusal_without(last.ok) is not None
+
+
+def _before_others(flow: Flow, command: Command) -> Loss | None:
+    last = _last_command(command.region.nearest(Scope.PROCESS) or command.context.region)
+    later = last if last is not None and last.order > command.order else None
+    function = command.region.nearest(Scope.FUNCTION, Scope.PROCESS)
+    call = next((other for other in flow.commands if other.function is function), None)
+    is_asked = call is not None and _is_tested_by_caller(call)
+    why = "only the last command's status counts"
+    # Not `set -e`, which also stops at each `grep` that finds nothing.
+    repair = f"add `{or_stop(command)}` after each command whose failure matters"
+    return Loss(why, repair, later, is_asked, status=later.ok if later and command.fragment.role == "step" else None)
+
+
+def _is_tested_by_caller(call: Command) -> bool:
+    """A function that ends in `cmd || exit` has the status of `cmd`, but that test is its own."""
+    branches = (use.step for use in uses(call.ok, as_status) if isinstance(use.step, Branch))
+    return any(one.name in ("if", "||") and not (call.function and call.function.holds(one)) for one in branches)
+
+
+def _last_command(region: Region) -> Command | None:
+    return next((step for step in reversed(region.body) if isinstance(step, Command)), None)
+
+
+def _is_read(flow: Flow, launcher: Call) -> bool:
+    return any(any(uses(status)) for status in flow.values[Op.STATUS] if status.step is launcher)
