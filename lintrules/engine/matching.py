@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -66,10 +66,9 @@ class _Orphans:
 
     def __init__(self, entries: Sequence[Entry], path: str, lines: Lines) -> None:
         self._entries = {entry.fingerprint: entry for entry in entries}
-        self._rules = sorted({entry.rule for entry in entries})
         self._path = path
         self._lines = lines
-        self._copies_at: dict[range, list[list[Entry]]] = {}
+        self._copies_at: dict[tuple[str, range], list[list[Entry]]] = {}
         self._taken: dict[Entry, range] = {}
 
     def pairs(self, findings: Sequence[Finding]) -> list[Pair]:
@@ -94,33 +93,28 @@ class _Orphans:
         def fits(rule: str) -> bool:
             return are_related(rule, finding.rule) or (again and BAD_IGNORE not in (rule, finding.rule))
 
-        spare: list[tuple[Entry, range]] = []
-        shared: list[Entry] = []
-        for place in self._lines.around(lines):
-            for copies in self._copies(place):
-                here = [entry for entry in copies if self._taken.get(entry) == place]
-                shared += (entry for entry in here if again and fits(entry.rule))
-                spare += ((entry, place) for entry in copies if not here and entry not in self._taken)
-        for entry, place in sorted(spare, key=lambda each: (each[0].rule != finding.rule, len(each[1]))):
-            if fits(entry.rule):
-                self._taken[entry] = place
-                return entry
-        return next(iter(shared), None)
+        places = sorted(self._lines.around(lines), key=len)
+        rules = {entry.rule for entry in self._entries.values() if entry not in self._taken and fits(entry.rule)}
+        for rule in sorted(rules, key=lambda rule: (rule != finding.rule, rule)):
+            for place in places:
+                for copies in self._copies(rule, place):
+                    spare = [entry for entry in copies if entry not in self._taken]
+                    if spare and place not in map(self._taken.get, copies):
+                        self._taken[spare[0]] = place
+                        return spare[0]
+        here = (entry for entry, place in self._taken.items() if place in places and fits(entry.rule))
+        return next(here, None) if again else None
 
-    def _copies(self, place: range) -> list[list[Entry]]:
+    def _copies(self, rule: str, place: range) -> list[list[Entry]]:
         """The entries that were made from exactly these lines. Those for copies of one span share a list."""
-        if place not in self._copies_at:
+        if (rule, place) not in self._copies_at:
             numbers = range(1, self._lines.copies_of(place) + 1)
-            self._copies_at[place] = [
-                copies
-                for code in self._lines.codes(place)
-                for rule in self._rules
-                if (copies := list(self._named(numbered(rule, code, number) for number in numbers)))
-            ]
-        return self._copies_at[place]
-
-    def _named(self, fingerprints: Iterable[str]) -> Iterator[Entry]:
-        return filter(None, (self._entries.get(placed(each, self._path)) for each in fingerprints))
+            names = (
+                [placed(numbered(rule, code, n), self._path) for n in numbers] for code in self._lines.codes(place)
+            )
+            found = ([self._entries[name] for name in each if name in self._entries] for each in names)
+            self._copies_at[rule, place] = list(filter(None, found))
+        return self._copies_at[rule, place]
 
 
 def _unpaired(entries: Iterable[Entry], found: Iterable[Pair]) -> list[Entry]:

@@ -63,14 +63,15 @@ class Lines:
         return (code_of(Span(self._file, start, end)) for start in starts for end in ends if start < end)
 
     def _last_lines(self, first: int) -> Iterator[int]:
-        """Where what starts on a line may end: in its statement, in its quotes, or where its indented block does."""
+        """Where what starts on a line may end: in its statement, quotes or brackets, or with its indented block."""
         yield first
         later = range(first + 1, min(first + MOST_LINES, len(self._lines)))
         filled = [line for line in later if self._squeezed[line]]
-        margin, previous, unbroken, quotes = self._indent(first), first, True, Counter[str]()
+        margin, previous, unbroken, marks = self._indent(first), first, True, Counter[str]()
         for line, following in zip(filled, [*filled[1:], 0], strict=False):
-            quotes.update({mark: self._lines[previous].count(mark) for mark in "'\""})
-            joined = self._continues(line) or any(count % 2 for count in quotes.values())
+            marks.update(self._lines[previous])
+            is_open = bool(marks["'"] % 2 or marks['"'] % 2) or marks["("] > marks[")"]
+            joined = is_open or self._continues(line)
             unbroken = unbroken and joined
             is_near = line - first <= NEAR_LINES
             if not (joined or is_near or max(self._indent(previous), self._indent(line)) > margin):

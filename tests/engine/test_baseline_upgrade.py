@@ -136,8 +136,9 @@ def test_an_entry_holds_one_finding_of_a_related_rule_that_marks_its_line(worksp
         ("a.sh", "n=$(", "gh api graphql -f query='\n" + "a\n" * 20 + "' --jq .a", " | wc -l)\n"),
         ("a.sh", "cd a && ", "b \\\n" + "-c \\\n" * 20 + "| d", " && e\n"),
         ("a.sh", "", "a | while read -r b; do\n" + "  c\n" * 20 + "done", " > d\n"),
+        ("a.sh", "a < ", "<(b <<END\n" + "c\n" * 20 + "END\n)", "\n"),
     ],
-    ids=["handler", "call", "quotes", "continued", "loop"],
+    ids=["handler", "call", "quotes", "continued", "loop", "brackets"],
 )
 def test_a_long_span_is_found_from_its_middle(workspace, name, before, marked, after):
     store(workspace, before + marked + after, marked, name=name)
