@@ -59,7 +59,7 @@ def test_an_ignore_in_a_string_is_not_a_comment(tmp_path):
         ("ignore[piped-status] -- ...", "is not a reason"),
         ("ignore[piped-status] This is fine.", '"This is fine." is not a reason'),
         ("ignore[piped-status] it's OK", "is not a reason"),
-        ("ignore[piped-status] # shellcheck disable=SC2312", "gives no reason"),
+        ("ignore[piped-status] # shellcheck disable=SC2086", "gives no reason"),
         ("ignore[piped-stats] only warms the cache", "did you mean `piped-status`?"),
         ("ignore only warms the cache", "not in the form"),
         ("ignore[] only warms the cache", "not in the form"),

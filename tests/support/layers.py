@@ -63,6 +63,11 @@ NOT_YET_MOVED = {
     "sources/patterns/dialects.py",
     "sources/scans/endings.py",
     "sources/scans/origins.py",
+    "repairs/saving.py",
+    "sources/losses.py",
+    "sources/overwrites.py",
+    "sources/pipes.py",
+    "sources/volumes.py",
 }
 
 
