@@ -38,12 +38,8 @@ NOT_YET_MOVED = {
     # proofs
     "unrunnable-proof",
     # status
-    "discarded-status",
     "failure-as-success",
-    "masked-substitution",
     "piped-status",
-    "sigpipe-verdict",
-    "stale-status",
     "unchecked-process",
     "rules/status/_[!_]*",
     # writes
