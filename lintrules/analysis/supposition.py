@@ -200,6 +200,8 @@ class Supposition:
             runs = False if self._passed_over(arm) else self.runs(arm, ended.region)
             if runs is False:
                 continue
+            if runs and _lacks_caller(arm, ended.region) and not self._is_chosen(arm):
+                runs = None
             known = self.value(used)
             if known is not UNSURE and not known and (runs or used in self.affected):
                 return known
@@ -255,6 +257,10 @@ def _is_settled(test: Value) -> bool:
         or test.language == "plan"
         or (test.op is Op.CONSTANT and test.step is not None)
     )
+
+
+def _lacks_caller(region: Region, within: Region) -> bool:
+    return any(not one.called and one.order > within.order for one in region.outward())
 
 
 def _order(placed: Placed) -> int:

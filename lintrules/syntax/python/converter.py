@@ -126,12 +126,12 @@ class _Converter:
 
     def between(self, made: Any, first: Any, last: Any) -> Any:
         """Places it from the start of `first` to the end of `last`, with their brackets."""
-        return self.place(made, self.stretch((getattr(first, "lpar", None) or [first])[0])[0], self._end(last))
+        return self.place(made, self.stretch((getattr(first, "lpar", None) or [first])[0])[0], self.end(last))
 
     def after(self, made: Any, before: Any, whole: Any) -> None:
         """Places it from the bracket that follows `before` to the end of `whole`."""
-        gap = _TO_BRACKET.match(self.code, self._end(before))
-        self.place(made, gap.end() if gap else self._end(before), self.stretch(whole)[1])
+        gap = _TO_BRACKET.match(self.code, self.end(before))
+        self.place(made, gap.end() if gap else self.end(before), self.stretch(whole)[1])
 
     def bracketed(self, made: Any, node: Any) -> Any:
         """Places it with the nearest of its brackets, which `ast` counts as part of a tuple or a generator."""
@@ -146,7 +146,7 @@ class _Converter:
         first, last = (min(bisect_left(written, at), len(visible)) for at in (start, end))
         return visible[min(first, last - 1)], visible[last - 1] + 1
 
-    def _end(self, node: Any) -> int:
+    def end(self, node: Any) -> int:
         return self.stretch((getattr(node, "rpar", None) or [node])[-1])[1]
 
     @cached_property
@@ -339,7 +339,8 @@ def _type_parameters(c: _Converter, node: Any) -> list[Any]:
     for one in node.type_parameters.params if node.type_parameters else ():
         inner, default = one.param, c(one.default)
         if one.star:
-            default = c.between(ast.Starred(default, ast.Load()), one.default, one.default)
+            star = c.code.index("*", c.stretch(one.equal)[0])
+            default = c.place(ast.Starred(default, ast.Load()), star, c.end(one.default))
         bound = {"bound": c(inner.bound)} if isinstance(inner, cst.TypeVar) else {}
         base = _class("type_param", ast.expr, ())
         parameter = _recent(type(inner).__name__, base, name=_text(inner.name), **bound)
