@@ -22,6 +22,8 @@ class Start(NamedTuple):
     arguments: Sequence[Value] | None = None
     stdin: Value | None = None
     sink: Sink | None = None
+    left: dict[str, Value] | None = None
+    """Receives the variables that are set when it ends, for code that goes on in the same shell."""
 
 
 class LinkingBuilder(Builder, ABC):

@@ -26,6 +26,7 @@ def run(
 ) -> Value:
     """Trace the fragment as a process of its own, at `node` of the text that is being read, and give its status."""
     with builder.program(node, fragment, caller) as frame:
+        frame.region.inner.environment = start.environment if start else {}
         last = read(builder, fragment, start)
     if fragment.language == "python":
         frame.exits += (one for one in builder.flow.effects[Act.RAISE] if _is_uncaught(one, frame.region))

@@ -37,8 +37,8 @@ class Upload(NamedTuple):
 
     name: Template
     paths: Template
-    keeps_folders: bool = False
-    """Otherwise the files are named from the deepest folder that holds them all."""
+    base: Template | None = None
+    """The folder that the files are named from. None is the deepest one that holds them all."""
 
 
 class Download(NamedTuple):
@@ -48,6 +48,8 @@ class Download(NamedTuple):
     folder: Template | None = None
     by_name: bool = False
     """Each artifact gets a folder of its own in `folder`."""
+    jobs: Sequence[str] | None = None
+    """If given, only the artifacts of these count."""
 
 
 class Checkout(NamedTuple):
@@ -100,7 +102,7 @@ class Job(NamedTuple):
     tolerated: Expression | bool = False
     environment: Mapping[str, Template] = {}
     outputs: Mapping[str, Template] | None = {}
-    """None if they are those of its only step, which calls a workflow."""
+    """None if they are all those of its steps, each after the step's id and a dot, if it has one."""
     matrix: Sequence[Expression] = ()
     """What it is made from. The job fails if one of them is empty."""
     settings: Sequence[Expression] = ()
@@ -108,6 +110,10 @@ class Job(NamedTuple):
     inherits: Sequence[str] = ()
     """The jobs whose values for later jobs are in its environment."""
     has_full_history: bool | None = None
+    shares_shell: bool = False
+    """A step sees the variables that earlier ones have set."""
+    starts_afresh: bool = False
+    """The jobs that need it ask only whether it ran, and not what happened before it."""
 
 
 class Plan(NamedTuple):

@@ -143,6 +143,8 @@ class Context:
     ok: Value | None = None
     """How it ended. None for the entry point itself, whose end is the run's."""
     job: Job | None = None
+    environment: Mapping[str, Value] = {}
+    """The variables that it is known to be started with."""
 
     def __init__(self, fragment: Fragment, region: Region, caller: Effect | None = None) -> None:
         self.fragment = fragment

@@ -17,7 +17,6 @@ from lintrules.frontends.expressions import Expressions, Names, Namespace, Site
 from lintrules.frontends.plan_source import PlanSource
 from lintrules.hosts.fragment import Fragment
 from lintrules.hosts.plan import Job, Plan, Use
-from lintrules.ir import graph
 from lintrules.ir.builder import Builder
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.variables import Variables
@@ -45,7 +44,7 @@ class _Ended(NamedTuple):
 
 
 def trace_plan(builder: Builder, plan: Plan, own: Iterable[Fragment]) -> None:
-    """Each of `own` is traced wherever it stands, whatever the budget."""
+    """Each of `own` is traced at least once, whatever the budget."""
     run = Run(builder, own)
     with builder.reading(PlanSource(plan.fragment.text.file)), run.inside(plan):
         statuses, outputs = run.jobs(plan, Namespace(unknown="inputs."))
@@ -71,7 +70,9 @@ class Run:
         self.escaped.append(value)
 
     def may_trace(self, fragment: Fragment) -> bool:
+        """A callee has been paid for as a whole."""
         if fragment in self._own or len(self._callers) > 1:
+            self._own.discard(fragment)
             return True
         self._budget -= len(fragment.text.content)
         return self._budget >= 0
@@ -112,6 +113,7 @@ class Run:
         for job in _in_order(plan.jobs):
             last = ended[job.fragment.label] = self._job(plan, job, contexts, ended)
             statuses += [last.ok] if last.ok else []
+        self.escaped += (value for one in ended.values() for value in one.for_later_jobs.values() if not value.users)
         true = builder.constant(site, True)
         names = Names({**contexts, "jobs": _contexts_of(ended, ended)}, true, true)
         expressions = Expressions(builder)
@@ -119,7 +121,7 @@ class Run:
 
     def _job(self, plan: Plan, job: Job, contexts: Mapping[str, Namespace], ended: Mapping[str, _Ended]) -> _Ended:
         builder, site = self.builder, Site(job.fragment.text)
-        machine = Machine(self, graph.Job(job.fragment.label, job.has_full_history), job.channels)
+        machine = Machine(self, job)
         expressions = machine.expressions
         needed = [ended[name] for name in job.needs if name in ended]
         healthy = builder.value(Op.PASSED, site, expressions.all_of(site, [one.healthy for one in needed]))
@@ -147,12 +149,14 @@ class Run:
             for name, value in outputs.members.items()
             if isinstance(value, Value)
         }
+        if job.starts_afresh:
+            healthy, conditions = builder.constant(site, True), ()
         return _Ended(
             ok,
             builder.value(Op.PASSED, site, expressions.all_of(site, [healthy, ok])) if ok else healthy,
             (*conditions, test) if plan.skips_spread and test is not success else conditions,
             Namespace({"result": partial(result_of, self, test, ok), "outputs": outputs._replace(members=members)}),
-            {**machine.for_later_jobs},
+            machine.for_later_jobs,
         )
 
     def _steps(self, plan: Plan, job: Job, machine: Machine, names: Names, inherited: Mapping[str, Value]) -> Done:
@@ -163,7 +167,6 @@ class Run:
         names = names._replace(contexts={**names.contexts, "matrix": Namespace(unknown="matrix.", sources=legs)})
         steps = Steps(machine, names.contexts, builder.value(Op.PASSED, site, expressions.all_of(site, needed)))
         machine.environment |= {**steps.variables(job.environment), **inherited}
-        machine.offered += [(value, len(builder.flow.commands)) for value in inherited.values()]
         for step in job.steps:
             steps.trace(step)
         outputs = steps.outputs(job.outputs or {})
@@ -174,7 +177,7 @@ class Run:
         exported = [*machine.environment.values(), *outputs.values()] if plan.is_action else []
         self.escaped += filter(expressions.is_computed, [*settings, *exported, *expressions.serialised])
         machine.escape_unread()
-        return Done(steps.healthy, steps.last_outputs if job.outputs is None else Namespace(outputs))
+        return Done(steps.healthy, steps.all_outputs() if job.outputs is None else Namespace(outputs))
 
 
 def _contexts_of(ended: Mapping[str, _Ended], names: Iterable[str]) -> Namespace:

@@ -10,14 +10,16 @@ from lintrules.frontends import trace
 from lintrules.frontends.expressions import Expressions, Names, Namespace, Site
 from lintrules.frontends.plan_source import PlanSource
 from lintrules.frontends.shell import Start
-from lintrules.hosts.plan import Channel, Checkout, Download, Expression, Plan, Step, Template, Upload, Use
+from lintrules.hosts.fragment import Fragment
+from lintrules.hosts.plan import Checkout, Download, Expression, Job, Plan, Step, Template, Upload, Use
 from lintrules.ir import graph
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Op, Region, Value
-from lintrules.ir.values import integer_of, known_text, text_of
+from lintrules.ir.values import integer_of, text_of
 from lintrules.knowledge.actions import facts_of
 from lintrules.link import artifacts
 from lintrules.link.channels import Passed, passes
+from lintrules.text import HOLE
 
 if TYPE_CHECKING:
     from lintrules.link.plans import Run
@@ -26,10 +28,11 @@ if TYPE_CHECKING:
 class Machine:
     """What the steps of a job share, those of its composite actions too."""
 
-    def __init__(self, run: Run, job: graph.Job, channels: Sequence[Channel]) -> None:
+    def __init__(self, run: Run, job: Job) -> None:
         self.run = run
-        self.job = job
-        self.channels = channels
+        self.job = graph.Job(job.fragment.label, job.has_full_history)
+        self.channels = job.channels
+        self.shares_shell = job.shares_shell
         self.expressions = Expressions(run.builder)
         self.environment: dict[str, Value] = {}
         self.for_later_jobs: dict[str, Value] = {}
@@ -67,7 +70,7 @@ class Steps:
         self._steps: dict[str, Namespace] = {}
         self.healthy = healthy
         """No step has failed so far."""
-        self.last_outputs = Namespace()
+        self._outputs: list[tuple[str, Namespace]] = []
 
     def names(self, own: Mapping[str, Value] | None = None) -> Names:
         environment = {**self._machine.environment, **self._environment, **(own or {})}
@@ -107,7 +110,7 @@ class Steps:
             outputs = outputs._replace(
                 members={name: self._if_run(site, arm, one, null) for name, one in known.items()}
             )
-        self.last_outputs = outputs
+        self._outputs.append((f"{step.id.lower()}." if step.id else "", outputs))
         is_tolerated = tolerates(self._expressions, step.tolerated, names)
         if step.id:
             succeeded = passes(builder, site, [(arm, ok)])
@@ -149,12 +152,7 @@ class Steps:
             self._escape(expressions.value(setting, names))
         holes = {at: expressions.string(expression, names) for at, expression in step.holes.items()}
         if fragment.language != "plan" and self._run.may_trace(fragment):
-            for value in holes.values() if fragment.language != "shell" else ():
-                self._escape(value)
-            start = Start(
-                {at: self._as_code(value) for at, value in holes.items()}, {**self._machine.environment, **own}
-            )
-            return Done(trace.run(builder, site, fragment, start))
+            return Done(self._script(fragment, holes, {**self._machine.environment, **own}))
         with builder.program(site, fragment) as frame:
             files = self._transfer(step.transfer, names) if step.transfer else []
             if step.use:
@@ -163,11 +161,28 @@ class Steps:
                 done = Done(builder.constant(site, True))
             else:
                 builder.context.has_unseen_code = True
-                for value in (*holes.values(), *own.values()):
+                for value in (*holes.values(), *(one for one, _ in self._machine.offered if not one.users)):
                     self._escape(value)
                 done = Done(builder.value(Op.STATUS, site))
         frame.region.inner.ok = done.ok
         return done
+
+    def _script(self, fragment: Fragment, holes: Mapping[int, Value], environment: Mapping[str, Value]) -> Value:
+        builder, machine = self._builder, self._machine
+        start = Start({at: self._as_code(value) for at, value in holes.items()}, environment)
+        signs = builder.python_signs
+        if fragment.language == "python":
+            builder.python_signs = None  # It may check what another step made, whatever it holds itself.
+            for value in holes.values():
+                self._escape(value)
+        ok = trace.run(
+            builder,
+            Site(fragment.text),
+            fragment,
+            start._replace(left=machine.environment) if machine.shares_shell else start,
+        )
+        builder.python_signs = signs
+        return ok
 
     def _escape(self, value: Value) -> None:
         if self._expressions.is_computed(value):
@@ -182,12 +197,14 @@ class Steps:
         """Gives the files that leave the job."""
         builder, job, text = self._builder, self._machine.job, partial(self._expressions.text, names=names)
         if isinstance(transfer, Upload):
-            artifact = artifacts.upload(builder, text(transfer.name), text(transfer.paths), transfer.keeps_folders)
+            base = text(transfer.base) if transfer.base else None
+            artifact = artifacts.upload(builder, job.name, text(transfer.name), text(transfer.paths), base)
             self._run.artifacts.append(artifact)
             return list(artifact.files.values())
         if isinstance(transfer, Download):
             folder = text(transfer.folder) if transfer.folder else None
-            artifacts.download(builder, self._run.artifacts, text(transfer.name), folder, transfer.by_name)
+            offered = (one for one in self._run.artifacts if transfer.jobs is None or one.job in transfer.jobs)
+            artifacts.download(builder, offered, text(transfer.name), folder, transfer.by_name)
         else:
             depth = integer_of(text(transfer.depth))
             job.has_full_history = job.has_full_history or (None if depth is None else depth == 0)
@@ -199,7 +216,7 @@ class Steps:
         read = expressions.typed if callee and not callee.is_action else expressions.text
         inputs = {name: read(template, names) for name, template in use.inputs.items()}
         if callee is None and not step.transfer:
-            paths = (value for value in inputs.values() if known_text(value) != ".")
+            paths = (value for value in inputs.values() if text_of(value).strip(f"./{HOLE}"))
             files = [content for value in paths for content in artifacts.files_at(builder, value).values()]
         command = self._command(site, use, inputs, [*filter(expressions.is_computed, own.values()), *files])
         if callee is None:
@@ -221,6 +238,11 @@ class Steps:
         for step in plan.jobs[0].steps:
             steps.trace(step)
         return steps.healthy, steps.outputs(plan.jobs[0].outputs or {})
+
+    def all_outputs(self) -> Namespace:
+        members = {prefix + name: one for prefix, space in self._outputs for name, one in space.members.items()}
+        sources = tuple(source for _, space in self._outputs for source in space.sources)
+        return Namespace(members, f"needs.{self._machine.job.name}.outputs.", sources)
 
     def outputs(self, templates: Mapping[str, Template]) -> dict[str, Value]:
         return {name.lower(): self._expressions.text(template, self.names()) for name, template in templates.items()}

@@ -196,7 +196,7 @@ def test_the_environment_by_precedence(jobs):
         ("run: echo $N ${{ steps.q.outputs.n }}; unseen", []),
         ("run: unseen", ["7"]),
         ("run: echo $N '${{ toJSON(steps) }}'", ["8"]),
-        ("{shell: pwsh, run: 'Write-Host ${{ steps.q.outputs.n }}'}", ["8"]),
+        ("{shell: pwsh, run: 'Write-Host ${{ steps.q.outputs.n }}'}", ["8", "7"]),
     ],
 )
 def test_what_unseen_code_may_read_is_exported(steps, later, exported):
@@ -430,3 +430,23 @@ def test_jobs_that_need_each_other_or_nothing_real_are_still_traced(jobs):
 def test_a_script_that_is_in_no_plan_gets_its_own_flow(steps):
     run = steps("- {uses: nick-fields/retry@v3, with: {command: first, new_command_on_retry: second}}")
     assert [[one.program for one in flow.commands] for flow in (run.flow, *run.others)] == [["first"], ["second"]]
+
+
+@pytest.mark.parametrize(("printed", "fails"), [("0", True), ("7", False)])
+def test_a_python_step_reads_the_environment_and_writes_outputs(steps, printed, fails):
+    run = steps("""
+        - run: echo "N=$(query)" >> "$GITHUB_ENV"
+        - id: p
+          shell: python
+          run: |
+            import os, sys
+            n = os.environ["N"]
+            with open(os.environ["GITHUB_OUTPUT"], "a") as file:
+                file.write(f"n={n}\\n")
+                print("m=" + n, file=file)
+            if int(n) == 0:
+                sys.exit(1)
+        - if: always()
+          run: report ${{ steps.p.outputs.n }} ${{ steps.p.outputs.m }}
+    """).suppose(printing={"query": printed})
+    assert (run.arguments("report"), run.fails) == ([printed, printed], fails)

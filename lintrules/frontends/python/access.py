@@ -120,7 +120,9 @@ def _is_placeholder(value: Value) -> bool:
 
 
 def environment(tracer: Tracer, node: Any, key: Value) -> Value:
-    name = known_text(key)
+    name, builder = known_text(key), tracer.builder
+    if name in builder.context.environment and builder.get(name) is None:  # A shell around it may have set another.
+        return builder.context.environment[str(name)]
     return tracer.unknown(node, name=name, detail="environment") if name else tracer.unknown(node, key)
 
 

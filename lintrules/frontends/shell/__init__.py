@@ -54,6 +54,9 @@ def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Va
             builder.effect(Act.STORE, code.whole, value, name=fragment.label)
         elif builder.region.leaves is None:
             builder.effect(Act.EXIT, last, builder.value(Op.CODE, last, status), name="end")
+        if start.left is not None:
+            names = [key for key in builder.variables.current if isinstance(key, str) and key.isidentifier()]
+            start.left.update({name: held for name in names if (held := builder.get(name)) is not None})
         nested.run_traps(sh)
         if is_own and builder.context.caller is None:
             functions.trace_uncalled(sh)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lintrules.hosts.plan import Expression, Template
 from lintrules.hosts.rewrite import stand_in, substitute
@@ -11,7 +11,7 @@ from lintrules.hosts.yaml.nodes import Node
 from lintrules.hosts.yaml.steps import EXPRESSION
 from lintrules.syntax.expressions import nodes
 from lintrules.syntax.expressions.github import STATUS_FUNCTIONS, parse
-from lintrules.text import Text
+from lintrules.text import HOLE, Text
 
 
 def template(node: Node) -> Template:
@@ -19,11 +19,23 @@ def template(node: Node) -> Template:
     text = node.text
     if "${{" not in node.string:
         return Template(text)
-    holes, removed = {}, 0
-    for match in re.finditer(EXPRESSION, node.string):
-        holes[match.start() - removed] = _parsed(text.slice(match.start() + 3, match.end() - 2))
-        removed += len(match[0]) - 1
-    return Template(substitute(text, EXPRESSION), holes)
+    return with_holes(text, EXPRESSION, lambda match: _parsed(text.slice(match.start() + 3, match.end() - 2)))
+
+
+def with_holes(text: Text, pattern: str, read: Callable[[re.Match[str]], Expression | str]) -> Template:
+    """`read` gives the expression that a match stands for, or the text to put in its place."""
+    holes: dict[int, Expression] = {}
+    removed = 0
+
+    def replacement(match: re.Match[str]) -> str:
+        nonlocal removed
+        found = read(match)
+        if not isinstance(found, str):
+            holes[match.start() - removed], found = found, HOLE
+        removed += len(match[0]) - len(found)
+        return found
+
+    return Template(substitute(text, pattern, replacement), holes)
 
 
 def templates(mapping: Node) -> dict[str, Template]:
@@ -51,8 +63,15 @@ def condition(node: Node) -> Expression | None:
     text, tree = bare(node)
     if any(part.form == "call" and part.value in STATUS_FUNCTIONS for part in tree.walk()):
         return Expression(text, tree)
-    success = nodes.Node("call", tree.start, tree.end, "success")
-    return Expression(text, nodes.Node("&&", tree.start, tree.end, None, (success, tree)))
+    return both(Expression(text, tree), "success()")
+
+
+def both(expression: Expression, spelled: str) -> Expression:
+    """It holds, and so does a test that the host implies."""
+    text, tree = expression
+    return Expression(
+        text, tree._replace(form="&&", value=None, operands=(parse(spelled).placed(tree.start, tree.end), tree))
+    )
 
 
 def asks_for_windows(test: nodes.Node) -> bool:

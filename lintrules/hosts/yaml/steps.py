@@ -7,7 +7,6 @@ import re
 from lintrules.hosts.rewrite import insertion, line_end, line_start
 from lintrules.hosts.yaml.nodes import Node
 from lintrules.hosts.yaml.scalars import value_start
-from lintrules.knowledge.hosts import word_list
 from lintrules.project import Project
 from lintrules.text import HOLE, Span
 
@@ -17,10 +16,6 @@ EXPRESSION = r"\$\{\{(?:'[^']*+'|[^'}$]++|\}(?!\})|\$(?!\{\{))*+\}\}"
 
 def folder_of(project: Project, written: str) -> str | None:
     return None if HOLE in written or "$" in written else project.resolve(".", written) if written else "."
-
-
-def is_diagnostic(label: str) -> bool:
-    return not word_list("diagnostic").isdisjoint(re.findall("[a-z]+", label.lower()))
 
 
 def prepend_command(script: Node, command: str) -> tuple[Span, str] | None:

@@ -51,10 +51,10 @@ class _Token(NamedTuple):
 
 
 @lru_cache(maxsize=2048)
-def parse(text: str) -> Node:
+def parse(text: str, any_function: bool = False) -> Node:
     """What GitHub would refuse is one unknown node."""
     try:
-        return _Parser(text).whole()
+        return _Parser(text, any_function).whole()
     except Malformed as problem:
         return Node("unknown", 0, len(text), str(problem))
 
@@ -76,11 +76,12 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, any_function: bool) -> None:
         if len(text) > MAX_LENGTH:
             raise Malformed("too long")
         self._pending = list(_tokens(text))[::-1]
         self._end = 0
+        self._any_function = any_function
 
     def whole(self) -> Node:
         node = self._logical("||", 1)
@@ -145,7 +146,7 @@ class _Parser:
             arguments.append(self._logical("||", depth + 1))
             if self._pending[-1].kind != ")":
                 self._expect(",")
-        if len(arguments) not in _ARGUMENTS.get(name.text.lower(), ()):
+        if not self._any_function and len(arguments) not in _ARGUMENTS.get(name.text.lower(), ()):
             raise Malformed("no such function")
         return Node("call", name.start, self._end, name.text.lower(), tuple(arguments))
 

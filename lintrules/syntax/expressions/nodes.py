@@ -27,6 +27,17 @@ class Node(NamedTuple):
             yield node
             pending.extend(reversed(node.operands))
 
+    def placed(self, start: int, end: int) -> Node:
+        """The same tree, all of it at one place."""
+        return Node(self.form, start, end, self.value, tuple(one.placed(start, end) for one in self.operands))
+
+
+def path(context: str, *keys: str) -> Node:
+    node = Node("name", 0, 0, context)
+    for key in keys:
+        node = Node("index", 0, 0, None, (node, Node("literal", 0, 0, key)))
+    return node
+
 
 class Malformed(Exception):
     """Raised inside a parser, which then gives an unknown node."""

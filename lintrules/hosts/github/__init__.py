@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from lintrules.findings import NotRead
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
-from lintrules.hosts.plan import Channel, Checkout, Download, Expression, Job, Plan, Step, Template, Upload, Use, wiring
-from lintrules.hosts.rewrite import stand_in
+from lintrules.hosts.github.plan import action_of, job_of, plan_of, step_of
+from lintrules.hosts.plan import Step, Template, wiring
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document
 from lintrules.hosts.yaml.expressions import (
     asks_for_windows,
     bare,
-    condition,
-    expressions,
-    implied,
     template,
     templates,
 )
@@ -28,27 +23,9 @@ from lintrules.hosts.yaml.nodes import Node
 from lintrules.hosts.yaml.steps import EXPRESSION, add_field, folder_of, prepend_command
 from lintrules.knowledge.hosts import script_actions
 from lintrules.project import Project
-from lintrules.syntax.expressions.github import parse
 from lintrules.text import HOLE
 
 _UNIX = r"(?i)ubuntu|linux|mac"
-_ASSIGNMENT = r"(?P<name>[^=]+?)(?:=|(?P<block><<))"
-_CHANNELS = (
-    Channel("outputs", r"::set-output name=(?P<name>.+?)::"),
-    Channel("outputs", _ASSIGNMENT, variable="GITHUB_OUTPUT"),
-    Channel("environment", _ASSIGNMENT, variable="GITHUB_ENV"),
-)
-_JOB_SETTINGS = (
-    "runs-on",
-    "container",
-    "services",
-    "environment",
-    "concurrency",
-    "timeout-minutes",
-    "secrets",
-    "defaults",
-)
-_STEP_SETTINGS = ("working-directory", "timeout-minutes")
 
 
 class _Job(NamedTuple):
@@ -83,65 +60,13 @@ def recognises(document: Document, project: Project) -> bool:
 def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
     root = document.root
-    is_action = bool(root["runs"]["steps"].items)
     jobs = []
-    for name, node in [("", root["runs"])] if is_action else root["jobs"].fields.items():
+    for name, node in [("", root["runs"])] if root["runs"]["steps"].items else root["jobs"].fields.items():
         environment = templates(root["env"]) | templates(node["container"]["env"]) | templates(node["env"])
-        job = _Job(node, root, environment)
-        steps = [_call(project, job)] if node["uses"] else _steps(document, project, job, found)
-        jobs.append(_planned(name, job, steps))
-    call = root if is_action else root["on"]["workflow_call"]
-    plan = Plan(
-        wiring(root.span, "github", root["name"].string),
-        jobs,
-        {name: _input(node["default"], is_action) for name, node in call["inputs"].fields.items() if "default" in node},
-        {} if is_action else _exports(call),
-        is_action,
-    )
-    found.plan = plan if jobs else None
+        steps = _steps(document, project, _Job(node, root, environment), found)
+        jobs.append(job_of(project, root, name, node, steps)._replace(environment=environment))
+    found.plan = plan_of(root, jobs) if jobs else None
     return found
-
-
-def _exports(call: Node) -> dict[str, Template]:
-    return {name: template(node["value"]) for name, node in call["outputs"].fields.items()}
-
-
-def _input(node: Node, is_text: bool) -> Template:
-    """A workflow's inputs have types, and an action's are all text."""
-    if is_text or node.style or parse(node.string).form != "literal":
-        return template(node)
-    return Template(stand_in(HOLE, node.text), {0: bare(node)})
-
-
-def _planned(name: str, job: _Job, steps: list[Step]) -> Job:
-    node, matrix = job.node, job.node["strategy"]["matrix"]
-    outputs = _exports(job.workflow) if node is job.workflow["runs"] else templates(node["outputs"])
-    return Job(
-        wiring(node.span, "github", name.lower(), advisory=node["continue-on-error"].is_true),
-        steps,
-        tuple(need.string.lower() for need in node["needs"].listed()),
-        condition(node["if"]),
-        _tolerated(node),
-        job.environment,
-        None if node["uses"] else outputs,
-        expressions([value for key, value in matrix.fields.items() if key != "exclude"] or [matrix]),
-        expressions([matrix["exclude"], *(node[key] for key in _JOB_SETTINGS if key in node)]),
-        _CHANNELS,
-    )
-
-
-def _tolerated(owner: Node) -> Expression | bool:
-    node = owner["continue-on-error"]
-    return bare(node) if "${{" in node.string else node.is_true
-
-
-def _call(project: Project, job: _Job) -> Step:
-    """The only step of a job that calls a workflow."""
-    uses = job.node["uses"]
-    fragment = wiring(uses.span, "github", job.node["name"].string)
-    path = project.resolve(".", uses.string) if uses.string.startswith("./") else None
-    inputs = {name: _input(node, False) for name, node in job.node["with"].fields.items()}
-    return Step(fragment, use=Use(uses.string.partition("@")[0], inputs, [path] if path else []))
 
 
 def _steps(document: Document, project: Project, job: _Job, found: Extraction) -> list[Step]:
@@ -182,41 +107,10 @@ def _steps(document: Document, project: Project, job: _Job, found: Extraction) -
             found.not_read.append(NotRead.at(code.span, "a github-script step, in JavaScript"))
         files_arrive = files_arrive or _brings_files(step)
         planned = (
-            scripts[0] if scripts else _action(project, step, wiring(step.span, "github", label, advisory=advisory))
+            scripts[0] if scripts else action_of(project, step, wiring(step.span, "github", label, advisory=advisory))
         )
-        steps.append(
-            planned._replace(
-                id=step["id"].string,
-                condition=condition(step["if"]),
-                tolerated=_tolerated(step),
-                environment=environment,
-                settings=expressions(step[key] for key in _STEP_SETTINGS if key in step),
-            )
-        )
+        steps.append(step_of(step, planned)._replace(environment=environment))
     return steps
-
-
-def _action(project: Project, step: Node, fragment: Fragment) -> Step:
-    name, inputs = step["uses"].string.partition("@")[0], templates(step["with"])
-    if not name:
-        return Step(fragment)
-    folder = project.resolve(".", name) if name.startswith("./") else None
-    paths = [posixpath.normpath(f"{folder}/action.{ending}") for ending in ("yml", "yaml") if folder]
-    return Step(fragment, use=Use(name, inputs, paths), transfer=_transfer(name.lower(), step, inputs))
-
-
-def _transfer(action: str, step: Node, inputs: Mapping[str, Template]) -> Upload | Download | Checkout | None:
-    def given(name: str, default: str) -> Template:
-        return inputs.get(name) or implied(step, default)
-
-    if action == "actions/checkout":
-        return Checkout(given("fetch-depth", "1"))
-    if action == "actions/upload-artifact":
-        return Upload(given("name", "artifact"), given("path", ""))
-    if action == "actions/download-artifact":
-        by_name = "name" not in inputs and not step["with"]["merge-multiple"].is_true
-        return Download(inputs.get("name") or given("pattern", "*"), inputs.get("path"), by_name)
-    return None
 
 
 def _scripts(step: Node, job: _Job, runners: list[str]) -> list[tuple[Node, Interpreter, Advice | None]]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from lintrules.hosts import shells
+from lintrules.hosts.circleci.plan import Planner
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.rewrite import substitute
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document
 from lintrules.hosts.yaml.nodes import ABSENT, Node
-from lintrules.hosts.yaml.steps import folder_of, is_diagnostic
+from lintrules.hosts.yaml.steps import folder_of
 from lintrules.project import Project
 from lintrules.text import HOLE, Text
 
@@ -27,6 +28,7 @@ def recognises(document: Document, project: Project) -> bool:
 def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
     root = document.root
+    scripts: dict[Node, Fragment] = {}
     for scope in [root, *root["orbs"].fields.values()]:
         jobs = {
             job: scope["executors"][(job["executor"]["name"] or job["executor"]).string]
@@ -35,14 +37,15 @@ def extract(document: Document, project: Project) -> Extraction:
         users: dict[str, list[Interpreter]] = {}
         for job, executor in jobs.items():
             runner = _job_shell(job, executor)
-            _add_steps(found, document, project, job, executor, runner)
+            scripts |= _add_steps(found, document, project, job, executor, runner)
             for step in job["steps"].items:
                 users.setdefault(next(iter(step.fields), step.string), []).append(runner)
         # A command runs with the shell of whichever job uses it.
         for name, command in scope["commands"].fields.items():
             runner = shells.common(users.get(name, [shells.default("circleci")]))
-            _add_steps(found, document, project, command, ABSENT, runner)
-    _add_steps(found, document, project, root["workflows"], ABSENT, shells.default("circleci"))
+            scripts |= _add_steps(found, document, project, command, ABSENT, runner)
+    scripts |= _add_steps(found, document, project, root["workflows"], ABSENT, shells.default("circleci"))
+    found.plan = Planner(root, scripts).plan()
     return found
 
 
@@ -73,8 +76,9 @@ def _job_shell(job: Node, executor: Node) -> Interpreter:
 
 def _add_steps(
     found: Extraction, document: Document, project: Project, owner: Node, executor: Node, inherited: Interpreter
-) -> None:
+) -> dict[Node, Fragment]:
     fragments: list[Fragment] = []
+    scripts = {}
     for step in (node for node in owner.descendants() if "run" in node):
         run = step["run"]
         script = run["command"] or run
@@ -84,8 +88,7 @@ def _add_steps(
         if not run["shell"] and looks_like_windows(script.string):
             runner = shells.FOREIGN
         environment = executor["environment"].fields | owner["environment"].fields | run["environment"].fields
-        when = run["when"].string
-        fragment = Fragment(
+        fragment = scripts[step] = Fragment(
             "shell",
             _text(script),
             "circleci",
@@ -94,11 +97,10 @@ def _add_steps(
             label=run["name"].string,
             folder=folder_of(project, _text(run["working_directory"]).content),
             variables={name: _text(value) for name, value in environment.items()},
-            advisory=run["background"].is_true
-            or when == "on_fail"
-            or (when == "always" and is_diagnostic(run["name"].string)),
+            advisory=run["background"].is_true,
             comments=document.comments(step),
             files_arrive=True,
         )
         fragment.editable = not re.search("<<[#^]", script.string)
         shells.add(found, fragment, runner, fragments)
+    return scripts

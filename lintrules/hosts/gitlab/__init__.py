@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping
 
 from lintrules.hosts import shells
 from lintrules.hosts.fragment import Extraction, Fragment
+from lintrules.hosts.gitlab.plan import Entry, is_advisory, plan_of
+from lintrules.hosts.plan import Step, wiring
 from lintrules.hosts.rewrite import stand_in, substitute
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document, root_of_other
+from lintrules.hosts.yaml.expressions import meaning
 from lintrules.hosts.yaml.items import joined
 from lintrules.hosts.yaml.nodes import ABSENT, Node
 from lintrules.hosts.yaml.steps import EXPRESSION
@@ -63,10 +66,6 @@ def _run_steps(run: Node) -> list[Node]:
     return [step for step in run.items if step["script"].string.strip()]
 
 
-def _is_advisory(job: Mapping[str, Node]) -> bool:
-    return job.get("allow_failure", ABSENT).is_true or job.get("when", ABSENT).string == "on_failure"
-
-
 def extract(document: Document, project: Project) -> Extraction:
     return _Pipeline(document, project).extract()
 
@@ -86,13 +85,17 @@ class _Pipeline:
     def extract(self) -> Extraction:
         found = Extraction()
         own = self._document.root.fields
+        entries = {}
         # Templates come last, for the code that no job in this file runs.
         for name in sorted(own, key=lambda name: name.startswith(".") or name == "default"):
             if own[name].fields and (name == "default" or name not in _NOT_JOBS):
-                self._add_job(found, name)
+                entry = self._add_job(found, name)
+                if not name.startswith(".") and name != "default":
+                    entries[name] = entry
         for name, node in own.items():
             if name in _SCRIPT_KEYS or (name.startswith(".") and name.endswith("script")):
-                self._add_script(found, [node], name, {}, template=True)
+                self._add_script(found, [node], name, ABSENT, template=True)
+        found.plan = plan_of(self._document.root, entries, self._entries.get("stages", [ABSENT])[-1])
         return found
 
     def _spend(self, work: int) -> None:
@@ -148,18 +151,26 @@ class _Pipeline:
             return ABSENT
         return self._job("default").get(key) or self._entries.get(key, [ABSENT])[-1]
 
-    def _add_job(self, found: Extraction, name: str) -> None:
-        job = self._job(name)
+    def _add_job(self, found: Extraction, name: str) -> Entry:
+        fields, written = self._job(name), self._document.root[name]
+        job = Node(written.file, written.start, written.end)
+        job.fields = fields | {"artifacts": self._setting(fields, "artifacts")}
         template = name.startswith(".") or name == "default"
+        variables = self._job("variables") | job["variables"].fields
+        steps, after = [], []
+        is_ignored = variables.get("AFTER_SCRIPT_IGNORE_ERRORS", ABSENT).string != "false"
         if template or "trigger" not in job:
-            self._add_steps(found, name, job)
-            main = [self._setting(job, "before_script"), job.get("script", ABSENT)]
-            self._add_script(found, main, name, job, template)
-            self._add_script(found, [self._setting(job, "after_script")], name, job, True, after=True)
+            steps = list(self._add_steps(found, name, job))
+            main = [self._setting(fields, "before_script"), job["script"]]
+            steps += self._add_script(found, main, name, job, template)
+            after = self._add_script(found, [self._setting(fields, "after_script")], name, job, True, is_ignored)
+        steps = steps or [Step(wiring(job.span, "gitlab"))]
+        steps += (step._replace(condition=meaning(job, "always()"), tolerated=is_ignored) for step in after)
+        return Entry(job, steps, variables.get("GIT_DEPTH", ABSENT).string)
 
-    def _add_steps(self, found: Extraction, name: str, job: Mapping[str, Node]) -> None:
+    def _add_steps(self, found: Extraction, name: str, job: Node) -> Iterator[Step]:
         """Each step under `run` gets a shell of its own, whose options GitLab does not document."""
-        for step in _run_steps(job.get("run", ABSENT)):
+        for step in _run_steps(job["run"]):
             if step.file is self._document.file:
                 fragment = Fragment(
                     "shell",
@@ -167,41 +178,41 @@ class _Pipeline:
                     "gitlab",
                     role="step",
                     label=step["name"].string or name,
-                    advisory=_is_advisory(job),
+                    advisory=is_advisory(job),
                     comments=self._document.comments(step),
                     files_arrive=True,
                 )
                 shells.add(found, fragment, shells.UNKNOWN)
+                yield Step(fragment)
 
     def _add_script(
-        self,
-        found: Extraction,
-        parts: list[Node],
-        name: str,
-        job: Mapping[str, Node],
-        template: bool,
-        after: bool = False,
-    ) -> None:
+        self, found: Extraction, parts: list[Node], name: str, job: Node, template: bool, is_ignored: bool = False
+    ) -> list[Step]:
+        """With `template`, code that the file's fragments hold already is not added to them again."""
         file = self._document.file
         items = [item for part in parts for item in self._items(part, 0)]
         own = [item for item in items if item.file is file]
-        if not own or (template and self._used.issuperset(own)):
-            return
+        if not own:
+            return []
+        is_repeat = template and self._used.issuperset(own)
         self._used.update(own)
         text = joined(self._document, items)
-        machine = " ".join(self._setting(job, "tags").strings() + self._setting(job, "image").strings()).lower()
-        windows = re.search("windows|powershell|pwsh", machine) or looks_like_windows(text.content)
+        machine = " ".join(word for key in ("tags", "image") for word in self._setting(job.fields, key).strings())
+        windows = re.search("windows|powershell|pwsh", machine.lower()) or looks_like_windows(text.content)
         fragment = Fragment(
             "shell",
             substitute(text, _INPUT),
             "gitlab",
             role="step",
             label=name,
-            variables=self._variables(job),
-            advisory=after or _is_advisory(job),
+            variables=self._variables(job.fields),
+            advisory=is_ignored or is_advisory(job),
             files_arrive=True,
         )
-        shells.add(found, fragment, shells.FOREIGN if windows else shells.default("gitlab"))
+        runner = shells.FOREIGN if windows else shells.default("gitlab")
+        shells.add(Extraction() if is_repeat else found, fragment, runner)
+        goes_on_elsewhere = items[-1].file is not file
+        return [Step(fragment), Step(wiring(job.span, "gitlab"))] if goes_on_elsewhere else [Step(fragment)]
 
     def _items(self, node: Node, depth: int) -> Iterator[Node]:
         self._spend(1 + len(node.string) // 20)

@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lintrules.hosts import shells
+from lintrules.hosts.azure.plan import Listed, Place, plan_of, stage_name, step_of
+from lintrules.hosts.azure.values import Values, declared
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
+from lintrules.hosts.plan import Step
 from lintrules.hosts.rewrite import substitute
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document
+from lintrules.hosts.yaml.expressions import asks_for_windows
 from lintrules.hosts.yaml.nodes import ABSENT, Node
-from lintrules.hosts.yaml.steps import EXPRESSION, folder_of, is_diagnostic, prepend_command
+from lintrules.hosts.yaml.steps import folder_of, prepend_command
 from lintrules.project import Project
-from lintrules.text import HOLE, Text
 
 _FOREIGN_TASKS = ("powershell", "azurepowershell", "batchscript")
 _WINDOWS = r"(?i)windows|\bwin(?:\b|\d)|vs20\d\d"
 _SOURCES = r"^\$\((?:Build\.SourcesDirectory|System\.DefaultWorkingDirectory|Build\.Repository\.LocalPath)\)"
-
-
-class _Job(NamedTuple):
-    machines: str = ""
-    advisory: bool = False
 
 
 def recognises(document: Document, project: Project) -> bool:
@@ -45,59 +42,48 @@ def recognises(document: Document, project: Project) -> bool:
 
 def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
-    nodes = document.root.descendants()
-    names = {name for node in nodes for name in _variable_names(node["variables"])}
-    for steps, job in _jobs(document.root):
+    variables = declared(document.root)
+    lists = []
+    for written, job in _jobs(document.root):
         fragments: list[Fragment] = []
-        files_arrive = steps is document.root["steps"] and "pool" not in document.root
-        for step in _steps(steps):
+        files_arrive = written is document.root["steps"] and "pool" not in document.root
+        nodes, steps = _steps(written), []
+        values = Values(variables, stage_name(job.stage), nodes)
+        for step in nodes:
             script, runner = _script(step, job)
-            if not script.string:
+            advisory, planned = job.advisory or step["continueOnError"].is_true, None
+            if script.string:
+                folder = step["workingDirectory"] or step["inputs"]["workingDirectory"]
+                text, holes = values.template(script.text)
+                fragment = Fragment(
+                    "shell",
+                    text,
+                    "azure",
+                    advice=Advice("start the step with `set -o pipefail`", prepend_command(script, "set -o pipefail")),
+                    role="step",
+                    label=(step["displayName"] or step["name"]).string,
+                    folder=folder_of(project, values.template(substitute(folder.text, _SOURCES, ".")).text.content),
+                    variables={name: values.template(value.text).text for name, value in step["env"].fields.items()},
+                    advisory=advisory,
+                    comments=document.comments(step),
+                    files_arrive=files_arrive,
+                )
+                # On a Windows agent, `script` is given to cmd.
+                is_portable = "script" in step or step["task"].string.lower().startswith("cmdline")
+                fragment.editable = not is_portable or _is_unix(job)
+                shells.add(found, fragment, runner, fragments)
+                planned = Step(fragment, holes)
+            else:
                 files_arrive = files_arrive or "checkout" not in step
-                continue
-            folder = _text(step["workingDirectory"] or step["inputs"]["workingDirectory"], names, _SOURCES)
-            condition, label = step["condition"].string, (step["displayName"] or step["name"]).string
-            diagnostic = condition == "failed()" or (
-                condition in ("always()", "succeededOrFailed()") and is_diagnostic(label)
-            )
-            fragment = Fragment(
-                "shell",
-                _text(script, names),
-                "azure",
-                advice=Advice("start the step with `set -o pipefail`", prepend_command(script, "set -o pipefail")),
-                role="step",
-                label=label,
-                folder=folder_of(project, folder.content),
-                variables={name: _text(value, names) for name, value in step["env"].fields.items()},
-                advisory=job.advisory or step["continueOnError"].is_true or diagnostic,
-                comments=document.comments(step),
-                files_arrive=files_arrive,
-            )
-            # On a Windows agent, `script` is given to cmd.
-            is_portable = "script" in step or step["task"].string.lower().startswith("cmdline")
-            fragment.editable = not is_portable or _is_unix(job)
-            shells.add(found, fragment, runner, fragments)
+            steps.append(step_of(step, planned, values, step not in written.items, advisory))
+        lists.append(Listed(written, job, values, steps))
+    found.plan = plan_of(document.root, lists, variables)
     return found
 
 
-def _variable_names(variables: Node) -> list[str]:
-    return [name.lower() for name in (*variables.fields, *(entry["name"].string for entry in variables.items))]
-
-
-def _text(node: Node, names: set[str], root: str | None = None) -> Text:
-    """`$(name)` is Azure's if it is declared or is not spelt like a command; otherwise it is left to the shell."""
-
-    def replacement(match: re.Match[str]) -> str:
-        name = match["name"]
-        return match[0] if name and name.lower() not in names and re.fullmatch("[a-z0-9-]+", name) else HOLE
-
-    text = substitute(node.text, root, ".") if root else node.text
-    return substitute(text, rf"{EXPRESSION}|\$\((?P<name>\w[\w.-]*)\)", replacement)
-
-
-def _jobs(root: Node) -> Iterator[tuple[Node, _Job]]:
+def _jobs(root: Node) -> Iterator[tuple[Node, Place]]:
     """Each list of steps, at any depth, with what the stage and the job around it say."""
-    pending = [("", root, _Job())]
+    pending = [("", root, Place())]
     while pending:
         key, node, job = pending.pop()
         if key.lower().endswith("steps") and node.items:
@@ -106,21 +92,27 @@ def _jobs(root: Node) -> Iterator[tuple[Node, _Job]]:
         if "pool" in node:
             pool = " ".join(node["pool"].strings())
             job = job._replace(machines=" ".join(node["strategy"].strings()) if "$" in pool else pool)
-        if node["continueOnError"].is_true:
-            job = job._replace(advisory=True)
+        if node.fields or node.items:
+            job = job._replace(
+                stage=node if "stage" in node else job.stage,
+                job=node if "job" in node or "deployment" in node else job.job,
+                advisory=job.advisory or node["continueOnError"].is_true,
+                is_optional=job.is_optional or key.startswith("${{"),
+                on_failure=job.on_failure or key == "failure",
+            )
         children = [*node.fields.items(), *(("", item) for item in node.items)]
         pending += [(name, child, job) for name, child in reversed(children)]
 
 
 def _steps(steps: Node) -> list[Node]:
     """Steps may stand under `${{ if .. }}` and `${{ each .. }}` keys, or be passed to a template."""
-    keys = ("script", "bash", "task", "template", "pwsh", "powershell", "checkout", "download")
+    keys = ("script", "bash", "task", "template", "pwsh", "powershell", "checkout", "download", "publish")
     nodes = steps.descendants()
     listed = {item for node in nodes for item in node.items}
     return [node for node in nodes if node in listed and any(key in node for key in keys)]
 
 
-def _script(step: Node, job: _Job) -> tuple[Node, Interpreter]:
+def _script(step: Node, job: Place) -> tuple[Node, Interpreter]:
     task, inputs = step["task"].string.partition("@")[0].lower(), step["inputs"]
     if "bash" in step or task == "bash":
         return step["bash"] or inputs["script"], shells.default("azure")
@@ -135,16 +127,16 @@ def _script(step: Node, job: _Job) -> tuple[Node, Interpreter]:
     return step["pwsh"] or step["powershell"] or foreign, shells.FOREIGN
 
 
-def _is_unix(job: _Job) -> bool:
+def _is_unix(job: Place) -> bool:
     return re.search("(?i)ubuntu|linux|mac", job.machines) is not None and not re.search(_WINDOWS, job.machines)
 
 
-def _is_windows(step: Node, script: Node, job: _Job) -> bool:
+def _is_windows(step: Node, script: Node, job: Place) -> bool:
     windows = re.search(_WINDOWS, job.machines)
     if re.search("(?i)ubuntu|linux|mac", job.machines):
         if not windows:
             return False
     elif windows:
         return True
-    only_there = re.search(r"(?i)\beq\([^,]*,\s*'win", step["condition"].string)
-    return only_there is not None or looks_like_windows(script.string)
+    condition = Values(set(), None).expression(step["condition"].text)
+    return asks_for_windows(condition.tree) or looks_like_windows(script.string)
