@@ -27,17 +27,19 @@ MAX_LOOSE_QUESTIONS = 16
 MAX_WITNESSES = 16
 
 Kind = Literal["file", "folder", "missing"]
-Loading = Literal["sourcing", "sourcing a variable", "running with sh", "including"]
+Loading = Literal["naming", "sourcing a variable", "including"]
 Value = TypeVar("Value")
 
 # Each word comes before the test of what precedes it, because that is searched for much faster.
 _SOURCE = r"(?:source(?<![^\s;&|(]source)|\.(?<![^\s;&|(]\.)|load(?<![^\s;&|(]load))[ \t]"
 _OPERANDS: dict[Loading, str] = {
-    "sourcing": rf"{_SOURCE}([^\n;&|#]*)",
     "sourcing a variable": rf"(?m){_SOURCE}[^\n;&|#]*(\$)[^/\s;&|#]*[ \t]*(?:[;&|#]|$)",
-    "running with sh": r"sh(?:(?<![\w.-]sh)|(?<=\bdash))[ \t]([^\n;&|#]*)",
     "including": r"(?m)^[ \t]*[-s]?include[ \t]((?:\\\n|.)*)",
 }
+_MAY_HOLD_SHELL = (
+    r"(?i)\.(?:(?:ba|z|k)?sh|bats|ya?ml|ma?k|make|just|in|inc)$|(?:^|/)(?:\.?[^./]+|package\.json)$"
+    r"|(?:docker|container|make|just)file[^/]*$"
+)
 
 
 class Question(NamedTuple):
@@ -86,6 +88,8 @@ class Tree:
         self._list_files = list_files
         self._unsaved = unsaved or {}
         self._operands: dict[Loading, dict[str, list[tuple[str, str]]]] = {}
+        self._named: dict[str, list[str]] = {}
+        self.small: dict[Hashable, tuple[object, set[Question]]] = {}
         self.shared: dict[Hashable, tuple[object, set[Question]]] = {}
         """Kept by `Project.shared`, with the latest used last."""
 
@@ -94,26 +98,42 @@ class Tree:
         return sorted(self._list_files(self.root))
 
     def loaders(self, how: Loading, name: str) -> list[str]:
-        """The files that source or include something of this name. Bats leaves `.bash` off."""
-        stem = name.removesuffix(".bash")
-        naming = re.compile(rf"(?<![\w.-]){re.escape(stem)}(?:\.bash)?(?![\w.-])")
+        """The files that name or include something of this name. Bats leaves `.bash` off."""
+        if how == "naming":
+            return self._naming(name.removesuffix(".bash"))
+        naming = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])")
         found = self._by_word(how).get(max(_words(name), key=len, default=""), ())
         return list({path: None for path, operand in found if naming.search(operand)})
+
+    def _naming(self, name: str) -> list[str]:
+        """A name with no extension is an ordinary word, so it counts only in a path or after what loads a script."""
+        if name not in self._named:
+            before = r"(?<![\w.-])" if "." in name else r"(?:/|(?:sh|source|load|\s\.|^\.) +(?:-\w+ +)*[\"']?)"
+            pattern = re.compile(rf"(?m)^(?![ \t]*#).*?{before}{re.escape(name)}(?:\.bash)?(?![\w./-])")
+            self._named[name] = [
+                path for path, content in self._shell_texts.items() if name in content and pattern.search(content)
+            ]
+        return self._named[name]
+
+    @cached_property
+    def _shell_texts(self) -> dict[str, str]:
+        files = ((path, self.read(path)) for path in self.all_files if re.search(_MAY_HOLD_SHELL, path))
+        return {path: file.content for path, file in files if file}
 
     def _by_word(self, how: Loading) -> dict[str, list[tuple[str, str]]]:
         """The files and operands that hold each word. Made once, or each library would read every file."""
         if how not in self._operands:
             index: dict[str, list[tuple[str, str]]] = {}
-            for path in filter(_may_include if how == "including" else self._may_hold_shell, self.all_files):
-                file = self.read(path)
-                for operand in re.findall(_OPERANDS[how], file.content) if file else ():
+            for path, content in self._makefile_texts() if how == "including" else self._shell_texts.items():
+                for operand in re.findall(_OPERANDS[how], content):
                     for word in {"", *_words(operand)}:
                         index.setdefault(word, []).append((path, operand))
             self._operands[how] = index
         return self._operands[how]
 
-    def _may_hold_shell(self, path: str) -> bool:
-        return path.endswith("package.json") or not path.endswith((".py", ".md", ".json", ".jq"))
+    def _makefile_texts(self) -> list[tuple[str, str]]:
+        files = ((path, self.read(path)) for path in self.all_files if path.endswith(("Makefile", "makefile", ".mk")))
+        return [(path, file.content) for path, file in files if file]
 
     def absolute(self, path: str) -> str | None:
         """None if the path leaves the root, by `..` or by a link."""
@@ -177,7 +197,7 @@ class Tree:
                 listing = self.files(path, question.terms)
             case "glob":
                 listing = self.glob(path, detail)
-            case "sourcing" | "sourcing a variable" | "running with sh" | "including":
+            case "naming" | "sourcing a variable" | "including":
                 listing = self.loaders(about, detail)
             case "all":
                 listing = [self.answer(member) for member in question.members]
@@ -185,11 +205,7 @@ class Tree:
 
 
 def _words(text: str) -> list[str]:
-    return [word.removesuffix(".bash") for word in re.findall(r"[\w.-]+", text)]
-
-
-def _may_include(path: str) -> bool:
-    return path.endswith(("Makefile", "makefile", ".mk"))
+    return re.findall(r"[\w.-]+", text)
 
 
 def digest(content: str) -> str:
@@ -268,12 +284,13 @@ class Project:
         self.questions.add(Question("glob", folder, rest))
         return self._tree.glob(folder, rest)
 
-    def shared(self, key: Hashable, work: Callable[[Project], Value]) -> Value:
+    def shared(self, key: Hashable, work: Callable[[Project], Value], *, is_small: bool = False) -> Value:
         """Work that many files need is done once, and each of them comes to depend on all that it asked.
 
-        `work` may use nothing but `key` and the project that it is given, and nobody may alter its value.
+        `work` may use nothing but `key` and the project that it is given, and nobody may alter its value. Only the
+        latest values are kept, unless they are small.
         """
-        kept = self._tree.shared
+        kept = self._tree.small if is_small else self._tree.shared
         done = kept.pop(key, None)
         if done is None:
             asker = Project(self._tree)
@@ -285,7 +302,7 @@ class Project:
             asked = asker.questions
             done = value, asked if len(asked) <= MAX_LOOSE_QUESTIONS else {Question.of_all(asked)}
         kept[key] = done
-        if len(kept) > MAX_SHARED:
+        if len(kept) > MAX_SHARED and not is_small:
             del kept[next(iter(kept))]
         self.questions |= done[1]
         return cast(Value, done[0])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lintrules.engine.walk import list_files
-from lintrules.hosts import may_read
 from lintrules.project import Kind, Question, Tree, digest
 from lintrules.text import SourceFile
 
@@ -52,9 +51,6 @@ class Snapshot(Tree):
             members = question.members if question.about == "all" else ()
             self._record(question, CHANGED if CHANGED in map(self.answer, members) else super().answer(question))
         return self._answers[question]
-
-    def _may_hold_shell(self, path: str) -> bool:
-        return super()._may_hold_shell(path) and may_read(path)
 
     def _record(self, question: Question, answer: str) -> None:
         if self._answers.setdefault(question, answer) != answer:

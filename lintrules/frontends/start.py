@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from lintrules.hosts.fragment import Shell
 from lintrules.ir.builder import Builder
 from lintrules.ir.graph import Value
 
@@ -32,3 +33,7 @@ class LinkingBuilder(Builder, ABC):
     @abstractmethod
     def follow(self, command: Command, start: Callable[[], Start]) -> Value | None:
         """Sets `command.callee` if there is one. Gives its status if it was traced into this graph."""
+
+    @abstractmethod
+    def library_options(self, own: Shell) -> tuple[Shell, bool]:
+        """For a function that its file never calls: the options of those who source it, and whether they are unsure."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lintrules.findings import NotRead, Unchecked
-from lintrules.hosts.fragment import Fragment, Language
+from lintrules.hosts.fragment import Fragment, Language, Shell
 from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project
 from lintrules.text import SourceFile, Span, Text
@@ -137,6 +137,15 @@ class Job:
         """Whether its checkout fetches every commit. None if the file does not say."""
 
 
+class Sourcing(NamedTuple):
+    """A `source`, with the options in force there. `file` is None if it was not found."""
+
+    written: str
+    file: SourceFile | None
+    shell: Shell
+    order: int
+
+
 class Context:
     """A fragment at one place in a run: a script, a step, a line of a recipe. A workflow's own wiring has one too."""
 
@@ -152,6 +161,7 @@ class Context:
         """Its process."""
         self.caller = caller
         """The Command that started it, as `make test` starts a recipe."""
+        self.sourcings: list[Sourcing] = []
         self.has_unseen_code = False
         """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
 

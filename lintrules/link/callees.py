@@ -42,19 +42,31 @@ class Tasks(NamedTuple):
     """The whole word `NAME=value`, by name."""
 
 
-def script_of(command: Command, project: Project) -> Script | None:
+class Launch(NamedTuple):
+    """`written` is the word that may name a script, and `at` its place. `shell` is set if the command names one."""
+
+    written: str
+    at: int
+    shell: Shell | None
+
+
+def launch_of(command: Command) -> Launch | None:
     """`./x.sh` runs under its `#!` line. `bash x.sh` passes over that, and has only the flags that it is given."""
-    shell, at = None, 0
-    if command.facts.like == "shell":
-        runner = interpreter(command.argv[:1])
-        shell, used = with_flags(runner.shell, command.argv[1:])
-        flags = "".join(flag for flag in command.argv[1 : used + 1] if flag[:1] == "-" and flag[:2] != "--")
-        at = used + 1
-        if runner.language != "shell" or at >= len(command.argv) or set(flags) & set("cns"):
-            return None
-    written = likely_text(command.arguments[at])
-    if not at and "/" not in written:
+    if command.facts.like != "shell":
+        return Launch(likely_text(command.arguments[0]), 0, None)
+    runner = interpreter(command.argv[:1])
+    shell, used = with_flags(runner.shell, command.argv[1:])
+    flags = "".join(flag for flag in command.argv[1 : used + 1] if flag[:1] == "-" and flag[:2] != "--")
+    if runner.language != "shell" or used + 1 >= len(command.argv) or set(flags) & set("cns"):
         return None
+    return Launch(likely_text(command.arguments[used + 1]), used + 1, shell)
+
+
+def script_of(command: Command, project: Project) -> Script | None:
+    launch = launch_of(command)
+    if launch is None or not (launch.at or "/" in launch.written):
+        return None
+    written, at, shell = launch
     # Only an unknown folder is looked for. A plain path means what it says.
     if HOLE in written:
         file = project_file(project, command.folder, written, command.source.file)

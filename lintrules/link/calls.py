@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lintrules.frontends import trace
 from lintrules.frontends.plan_source import PlanSource
 from lintrules.frontends.start import LinkingBuilder, Start
-from lintrules.hosts.fragment import Fragment
+from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.ir.builder import Signs
 from lintrules.ir.commands import Callee, Command
 from lintrules.ir.graph import Flow, Op, Value
@@ -93,6 +93,17 @@ class Linker(LinkingBuilder):
             named = self.flow.knowledge.index(Programs).kind_of_name(" ".join(names))
             command.facts = facts_of(command.callee, named, command.facts)
         return inlined.ok if inlined else None
+
+    def library_options(self, own: Shell) -> tuple[Shell, bool]:
+        fragment = self.context.fragment
+        if fragment.host != "script" or (own.errexit and own.pipefail):
+            return own, False
+        from lintrules.link.callers import callers, options_of
+
+        found = callers(self.flow)
+        if fragment.role == "library":  # It has them already, if there are any.
+            return own, not found.sourced
+        return options_of(found.sourced, found.is_whole, own) if found.sourced else (own, False)
 
     def _affords(self, cost: int) -> bool:
         return len(self._running) < MAX_DEPTH and (self._limit is None or self.order + cost <= self._limit)

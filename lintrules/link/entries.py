@@ -44,6 +44,10 @@ def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, sig
 def _alone(fragment: Fragment, found: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Flow:
     if fragment.role == "typed":  # The hook must answer at once, so it reads no callee.
         return trace.trace(fragment, project, knowledge, signs)
+    if fragment.role == "library":
+        from lintrules.link.callers import as_called
+
+        fragment = as_called(fragment, project, knowledge)
     builder = new_builder(fragment, project, knowledge, signs)
     builder.targets = found.targets
     trace.read(builder, fragment)

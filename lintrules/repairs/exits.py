@@ -8,12 +8,12 @@ from lintrules.analysis.effects import fails
 from lintrules.analysis.statuses import captured_commands
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_input, downstream, uses
-from lintrules.frontends.shell.callers import is_sourced
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.knowledge.repairs import Trait, has_trait
+from lintrules.link.callers import is_sourced
 
 _WORK_ALONE = ("build", "install", "dump", "migrate", "deploy")
 """Kinds that have no question to answer."""

@@ -12,10 +12,10 @@ from lintrules.analysis.hazard import Hazard, Repair
 from lintrules.analysis.statuses import as_status, is_tested
 from lintrules.analysis.uses import Role, downstream, uses
 from lintrules.findings import Edit, Fix, Location
-from lintrules.frontends.shell.callers import is_run_with_sh, may_be_sourced
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Call, Context, Flow, Op, Scope, Value
+from lintrules.link.callers import is_run_with_sh, may_be_sourced
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
 from lintrules.sources.commands import or_stop

@@ -12,7 +12,6 @@ from lintrules.analysis.handling import refusal, refusal_without
 from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, downstream, uses
-from lintrules.frontends.shell.callers import callers_turn_on, runs_under_callers
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Capture, Command
 from lintrules.ir.evaluation import UNSURE, Failed
@@ -154,8 +153,6 @@ def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
         return Loss("Python does not raise on an exit code", "pass `check=True`, or test the return code")
     if command.shell is not None and command.shell.errexit:
         return _despite_errexit(flow, command)
-    if runs_under_callers(flow, command) and callers_turn_on(flow, "errexit") is not False:
-        return None
     if rounds and refusal_without(rounds[-1]):
         why = "a loop has the status of its last round only"
         return Loss(

@@ -11,8 +11,8 @@ from lintrules.engine.check import check
 from lintrules.engine.config import Overrides
 from lintrules.engine.jobs import Job, Settings
 from lintrules.engine.snapshot import Snapshot
-from lintrules.frontends.shell import callers
 from lintrules.hosts.make.reader import Makefile
+from lintrules.link import callers
 from lintrules.project import MAX_LOOSE_QUESTIONS, Project, Question
 from lintrules.text import SourceFile
 
@@ -108,9 +108,8 @@ def test_content_that_is_not_on_disk_is_read_in_its_context(workspace):
 
 def test_a_script_that_sources_many_libraries_is_read_for_them_once(workspace, monkeypatch):
     reads = []
-    monkeypatch.setattr(
-        callers, "extract", lambda file, *rest, **more: reads.append(file) or hosts.extract(file, *rest)
-    )
+    trace = callers.trace
+    monkeypatch.setattr(callers, "trace", lambda fragment, *rest: reads.append(fragment) or trace(fragment, *rest))
     libraries = {f"{n}.sh": "set -e\nnpm ci | tail\n" for n in range(5)}
     workspace.write(libraries | {"all.sh": "#!/bin/bash\n" + "".join(f". ./{name}\n" for name in libraries)})
     snapshot = Snapshot(str(workspace.root))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from lintrules.frontends.shell import programs
 from lintrules.frontends.shell.parameters import joined
 from lintrules.frontends.shell.state import Definition, Summary, Tracer
+from lintrules.frontends.start import LinkingBuilder
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Op, Region, Value
 from lintrules.knowledge.commands import ACTIONS, WORK, Kind, Program
@@ -45,8 +46,12 @@ def trace_uncalled(sh: Tracer) -> None:
     """Trace the functions of the file itself that nothing in it calls. Later ones go first: they call the earlier."""
     options = sh.options
     own = sh.builder.context.fragment.text.file
-    for definition in reversed(list(sh.functions.values())):
-        if not definition.calls and definition.source.file is own:
+    uncalled = [one for one in sh.functions.values() if not one.calls and one.source.file is own]
+    if isinstance(sh.builder, LinkingBuilder) and not all(one.node.is_test for one in uncalled):
+        options, is_unsure = sh.builder.library_options(options)
+        sh.options_unsure |= is_unsure
+    for definition in reversed(uncalled):
+        if not definition.calls:
             sh.options = options._replace(errexit=True) if definition.node.is_test else options
             sh.status, sh.stages = None, ()
             with sh.builder.reading(definition.source):

@@ -14,7 +14,7 @@ from lintrules.frontends.shell.source import ShellSource
 from lintrules.frontends.shell.state import Outcome, Sink, Tracer
 from lintrules.hosts.fragment import Shell
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Op, Value
+from lintrules.ir.graph import Act, Call, Op, Sourcing, Value
 from lintrules.ir.values import Embedded, alternatives, embedded, likely_text, plain, text_of
 from lintrules.project import Project
 from lintrules.syntax.shell import nodes
@@ -31,6 +31,8 @@ def source(sh: Tracer, node: nodes.Simple, arguments: Sequence[Value]) -> Value:
     builder = sh.builder
     path = likely_text(arguments[0]) if arguments else ""
     file = project_file(builder.flow.project, sh.folder, path, sh.source.file)
+    if sh.source.file.path == builder.context.fragment.text.file.path:
+        builder.context.sourcings.append(Sourcing(path, file, sh.options, builder.order))
     if arguments and arguments[0].detail == "process":
         builder.effect(Act.STORE, node, arguments[0], name="source")
     if file is not None and file.path in (*sh.sourcing, builder.context.fragment.text.file.path):

@@ -8,8 +8,8 @@ from lintrules.frontends.shell.conditions import condition
 from lintrules.frontends.shell.redirects import redirect
 from lintrules.frontends.shell.state import Tracer
 from lintrules.frontends.shell.words import expand, fields
-from lintrules.ir.graph import Act, Op, Value
-from lintrules.ir.values import is_published
+from lintrules.ir.graph import Act, Op, Sourcing, Value
+from lintrules.ir.values import is_published, likely_text
 from lintrules.syntax.shell import nodes
 
 
@@ -62,7 +62,12 @@ def _dispatch(sh: Tracer, node: nodes.Simple, words: list[Value], stderr: progra
             return builtins.BUILTINS[name](sh, node, words[1:])
     command = programs.start(sh, node, words, stderr)
     programs.run(sh, command)
-    if name == "run" and sh.builder.context.fragment.text.file.path.endswith(".bats"):
+    is_bats = sh.builder.context.fragment.text.file.path.endswith(".bats")
+    if name == "load" and is_bats and len(words) > 1:
+        written = likely_text(words[1])
+        written += "" if "." in written.rpartition("/")[2] else ".bash"
+        sh.builder.context.sourcings.append(Sourcing(written, None, sh.options, command.order))
+    if name == "run" and is_bats:
         # Bats leaves the command's results in these variables.
         for variable in ("output", "lines", "status", "stderr", "stderr_lines"):
             sh.assign(variable, sh.builder.value(Op.UNKNOWN, node, name=variable))

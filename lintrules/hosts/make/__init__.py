@@ -11,7 +11,7 @@ from lintrules.hosts import shells
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.make import syntax
 from lintrules.hosts.make.goals import Goals
-from lintrules.hosts.make.includers import read_in_context
+from lintrules.hosts.make.includers import is_included_unseen, read_in_context
 from lintrules.hosts.make.reader import Makefile, Rule
 from lintrules.hosts.make.variables import Expander, Scope, Variable
 from lintrules.hosts.rewrite import comments_above, rest, stand_in
@@ -34,6 +34,9 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     makefile = read_in_context(file, project)
     recipes = _Recipes(makefile, file)
     found = recipes.extract()
+    if is_included_unseen(makefile, file, project):
+        for fragment in found.fragments:
+            fragment.shell_known = False
     goals = found.targets = Goals(makefile, project.relative(makefile.top), partial(_steps, makefile), recipes.steps)
     goals.own = goals.written_in(file)
     return found

@@ -31,6 +31,16 @@ def read_in_context(file: SourceFile, project: Project) -> Makefile:
     return Makefile(file, project)
 
 
+def is_included_unseen(makefile: Makefile, file: SourceFile, project: Project) -> bool:
+    """It sets no shell, and a makefile that may set one includes its name by a path that could not be followed."""
+    path = project.relative(file)
+    if makefile.top is not file or posixpath.basename(path) in _ENTRY_NAMES:
+        return False
+    if any(value.file.path for name in ("SHELL", ".SHELLFLAGS") for value in makefile.variables[name].values):
+        return False
+    return any(top != path for top in project.loaders("including", posixpath.basename(path)))
+
+
 def _read(path: str, edited: SourceFile | None, project: Project) -> Makefile | None:
     top = project.read(path)
     try:

@@ -5,9 +5,9 @@ from support.linting import lint, lint_report, write
 
 from lintrules import hosts
 from lintrules.engine.snapshot import Snapshot
-from lintrules.frontends.shell.callers import is_sourced
 from lintrules.frontends.trace import trace
 from lintrules.knowledge.tables import Knowledge
+from lintrules.link.callers import is_sourced
 from lintrules.project import Project
 
 UNFOLLOWED = ['. "$NVM_DIR/nvm.sh"', 'source "$CONF"', "source ./sdk/env.sh", "source <(tool completion bash)"]
