@@ -3,34 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
 
-from lintrules.analysis.answers import wrong_answer
+from lintrules.analysis.actions import action_of
+from lintrules.analysis.counts import thresholds
 from lintrules.analysis.decisions import decided, missed_in_loop
+from lintrules.analysis.effects import kind_of, side
 from lintrules.analysis.evidence import Handling, SinkKind
 from lintrules.analysis.handling import Handler, refusal
 from lintrules.analysis.hazard import Miscounts, Partial, Sink
+from lintrules.analysis.labels import is_called_a_part, labels_on, message_of, spoken, states_sample
+from lintrules.analysis.lists import Form, Shape
+from lintrules.analysis.loops import loops_around
 from lintrules.analysis.outcome import Outcome
-from lintrules.analysis.outputs import as_content, given_out, is_count
+from lintrules.analysis.outputs import as_content, given_out, sinks_of
+from lintrules.analysis.readings import Kind, Reading, read
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
-from lintrules.analysis.uses import MAX_FOLLOWED, downstream
-from lintrules.ir.evaluation import NOTHING
-from lintrules.ir.graph import Branch, Flow, Loop, Op, Placed, Value
+from lintrules.analysis.uses import Role, Use, as_data, role_of, uses
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Value
+from lintrules.ir.values import text_of
+from lintrules.knowledge.phrases import sounds_like
 
 _MANY = 10**9
-_MAX_READINGS = 8
-"""How many counts and searches of one partial list are followed."""
+_SURELY_HELD = 100
+"""A part of unknown size is taken to hold this many."""
+_MAX_READINGS = 16
+_NEAR = 3
+"""How many of the effects after a test are its verdict."""
+_NUMBERS = (SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 
 
 def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     wrong, right = supposing({scenario.number: scenario.wrong}), Supposition({scenario.number: scenario.right})
-
-    def differs(test: Placed) -> bool:
-        return isinstance(test, Value) and wrong.truth(test) != right.truth(test)
-
-    sinks = [sink for sink in decided(flow, wrong) if differs(sink.place)]
+    sinks = [sink for sink in decided(flow, wrong) if _differs(sink.place, wrong, right)]
     reports = given_out(flow, scenario.number, source, is_number=True)
     sinks += (sink for sink in reports if wrong.reaches(sink.place))
     branches = (step for step in wrong.steps if isinstance(step, Branch) and not isinstance(step, Loop))
@@ -44,22 +50,90 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
 
 def partial_list(flow: Flow, source: Placed, scenario: Partial) -> Iterator[Outcome]:
     """The list is swept or handed on whole, counted, or searched for something that lies in the missing part."""
-    held = downstream(scenario.items, lambda used, made: as_content(used, made) and not is_count(made))
-    exhausted = len(held) > MAX_FOLLOWED
-    sinks = [sink for sink in given_out(flow, scenario.items, source) if sink.kind not in _NUMBERS]
-    loops = [loop for loop in flow.branches if isinstance(loop, Loop) and loop.over in held]
-    sinks += (sink for loop in loops if loop.over for sink in missed_in_loop(flow, loop, loop.over))
-    yield Outcome(sinks, [], exhausted)
-    counts = (user for value in held for user in value.users if isinstance(user, Value) and is_count(user))
-    for count in islice(dict.fromkeys(counts), _MAX_READINGS):
-        yield wrong_number(flow, source, Miscounts(count, scenario.cap or 1, _MANY))
-    for search in islice((value for value in held if value.op is Op.FILTER), _MAX_READINGS):
-        yield wrong_answer(flow, source, {search: nothing_found(search)}, {})
+    items = scenario.items
+    shape = Shape((), Form.LINES if items.language == "shell" else Form.LIST)
+    readings = [scenario.reading] if scenario.reading else read(flow, [(items, shape)])[1]
+    for reading in readings[:_MAX_READINGS]:
+        if reading.step is not None:
+            yield Outcome(list(_handed_on(flow, reading, reading.step)), [])
+        elif reading.kind is not Kind.EMPTINESS:
+            yield _misread(flow, source, reading, scenario.cap)
 
 
-_NUMBERS = (SinkKind.TOTAL, SinkKind.COUNTED)
+def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> Outcome:
+    """No handler counts: code that objects to the answer still does not know that the list was cut."""
+    result = reading.result
+    if any(states_sample(message, cap) for message in _verdicts_on(result)):
+        return Outcome([], [])
+    is_number = reading.kind in (Kind.COUNT, Kind.TALLY)
+    claims = [use for use in uses(result, as_content) if _is_claim(use, cap, is_number=is_number)]
+    sinks = list(sinks_of(flow, claims, source, is_number=is_number))
+    tests, given = [result], reading.missed
+    if reading.kind is Kind.COUNT:
+        held = 0 if reading.shape.search else cap or _SURELY_HELD
+        tests = [one.test for one in thresholds(result) if one.needs is None or one.needs > held]
+        given = {result: held} if tests else {}
+        sinks = [sink for sink in sinks if sink.kind is not SinkKind.USED]
+    sinks += (sink for test in tests for sink in _trusted(flow, source, test, reading, cap))
+    if not given:
+        return Outcome(sinks, [])
+    wrong = supposing(given)
+    right = Supposition({result: _MANY}) if reading.kind is Kind.COUNT else None
+    if (stop := refusal(wrong)) and (right is None or refusal(right) is None):
+        return Outcome([*sinks, Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
+    sinks += (sink for sink in decided(flow, wrong) if right is None or _differs(sink.place, wrong, right))
+    return Outcome(sinks, [], wrong.exhausted)
 
 
-def nothing_found(search: Value) -> Any:
-    """What a FILTER gives when nothing passes it."""
-    return {"jq": NOTHING, "python": []}.get(search.language, "")
+def _differs(test: Placed, wrong: Supposition, right: Supposition) -> bool:
+    return isinstance(test, Value) and wrong.truth(test) != right.truth(test)
+
+
+def _is_claim(use: Use, cap: int | None, *, is_number: bool) -> bool:
+    """A label can own up to the part, and a number that is printed in each round of a loop only shows progress."""
+    if any(states_sample(label, cap) for label in labels_on(use.path)) or (is_number and is_called_a_part(use.path)):
+        return False
+    return not is_number or all(loop.order < use.path[0].order for loop in loops_around(use.step))
+
+
+def _verdicts_on(result: Value) -> Iterator[str]:
+    """What the branches that it decides go on to print."""
+    for branch in (use.step for use in uses(result, _as_verdict) if isinstance(use.step, Branch)):
+        effects = () if isinstance(branch, Loop) else (one for arm in branch.arms for one in side(branch, arm)[:_NEAR])
+        yield from (message_of(one.value) for one in effects if one.act is Act.PRINT and one.value is not None)
+
+
+def _as_verdict(used: Value, made: Value) -> bool:
+    return as_data(used, made) or (made.op is Op.STATUS and used in made.inputs)
+
+
+def _trusted(flow: Flow, source: Placed, answer: Value, reading: Reading, cap: int | None) -> Iterator[Sink]:
+    """Where a test of it goes, even if it is not known which way the test falls."""
+    found = [use for use in uses(answer, _as_verdict) if _is_claim(use, cap, is_number=False)]
+    yield from (Sink(SinkKind.DECIDES, use.path[-1]) for use in found if _is_decision(use))
+    if reading.kind is not Kind.TALLY:
+        yield from (one for one in sinks_of(flow, found, source, is_number=False) if one.kind not in _NUMBERS)
+
+
+def _is_decision(use: Use) -> bool:
+    """The status of a search that is run for its output is looked at only by the shell."""
+    if isinstance(use.step, Effect) and use.role is Role.VERDICT:
+        search = use.path[0].step
+        return use.step.name != "implicit" and not (isinstance(search, Command) and search.output.op is not Op.CONSTANT)
+    return use.role in (Role.VERDICT, Role.SWEEP)
+
+
+def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
+    """To show a list, or to keep a reply as it came, claims nothing."""
+    role = role_of(step, reading.result)
+    if isinstance(reading.place, Loop):
+        yield from missed_in_loop(flow, reading.place, reading.place.over or reading.result)
+        yield Sink(SinkKind.SKIPS_WORK, step, step)
+    elif role is Role.ARGUMENT:
+        if action_of(flow, step) is not None:
+            yield Sink(SinkKind.SWEEPS, step, step)
+        elif reading.kind is Kind.SWEEP:
+            yield Sink(SinkKind.SKIPS_CHECK if kind_of(flow, step) == "check" else SinkKind.SKIPS_WORK, step, step)
+    elif role is not Role.WRITTEN or (step.target and sounds_like("whole", spoken(text_of(step.target)))):
+        sinks = sinks_of(flow, [Use(role, step, (reading.result,))] if role else [], reading.result, is_number=False)
+        yield from (sink for sink in sinks if sink.kind is not SinkKind.PRINTED)

@@ -61,6 +61,12 @@ def faults(flow: Flow, hazards: Iterable[Hazard]) -> Iterator[Fault]:
             found = assess(flow, hazard)
             if found is not None and (known is None or found.rank > known.rank):
                 worst[hazard.at.span] = found
+    origins: dict[Hashable, Assessment] = {}
+    for span, one in list(worst.items()):
+        if one.hazard.origin is not None:
+            del worst[span]
+            origins[one.hazard.origin] = max(origins.get(one.hazard.origin, one), one, key=lambda each: each.rank)
+    worst |= {one.hazard.at.span: one for one in origins.values()}
     shown = [one.hazard for one in worst.values() if one.rank[0] is Level.DEFAULT]
     groups: dict[Hashable, list[Fault]] = {}
     for one in worst.values():

@@ -14,7 +14,9 @@ class Likelihood(Enum):
     WORK = auto()  # an install, build, dump, download or project script fails
     QUERY = auto()  # a service does not answer, a revision is absent, or a report is missing
     PARTIAL = auto()  # there is more than a cap that nobody chose lets through
-    CHOSEN = auto()  # there is more than a limit that the author or caller chose
+    SELDOM = auto()  # the same, of a list that mostly stays small
+    CHOSEN = auto()  # there is more than a limit that the author chose
+    WINDOW = auto()  # there is more than the part that is meant: the latest, a sample, or what a caller asks for
     CRAFTED = auto()  # the input is large or odd, as whoever supplies it can arrange
     PROBE = auto()  # a query fails whose errors the author hid, expecting some
     ROUTINE = auto()  # work fails among commands whose statuses all go unread
@@ -30,11 +32,12 @@ class SinkKind(Enum):
     GATE_PASSES = auto()  # a test that would have failed the run passes
     SHIPS = auto()  # the bad product is deployed, pushed or uploaded
     SKIPS_CHECK = auto()  # a check or a backup is left out, or gets less than it should
-    ENDS_WAIT = auto()  # a loop that waits for something stops
+    ENDS_WAIT = auto()  # a loop that waits for something, or fetches pages, stops
     DUPLICATES = auto()  # what seems absent is made a second time
     ALL_CLEAR = auto()  # because of it the code says that all is well, or holds back a warning
     ANNOUNCED = auto()  # success is announced after it, whatever happened
-    TOTAL = auto()  # a number is called the total, or handed to a program as the answer
+    TOTAL = auto()  # a number is called the total
+    ANSWERS = auto()  # a number is returned, printed bare or handed to a program as the answer
     SUCCEEDS = auto()  # the status that decides the run is 0
     BUILDS_ON = auto()  # later work goes ahead
     DEPLOYS = auto()  # a deployment starts because of it

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.findings import Fix
 from lintrules.ir.graph import Effect, Placed, Value
 from lintrules.text import Span
+
+if TYPE_CHECKING:
+    from lintrules.analysis.readings import Reading
 
 
 class Mark(NamedTuple):
@@ -52,6 +55,8 @@ class Partial(NamedTuple):
 
     items: Value
     cap: int | None = None
+    reading: Reading | None = None
+    """The one thing to follow, of those that the code makes of the list. By default, all of them are."""
 
 
 class Reaches(NamedTuple):
@@ -93,6 +98,8 @@ class Hazard(NamedTuple):
     """Hazards whose subjects (by default, `at`) overlap are one fault, if both rules have a place in PRECEDENCE."""
     group: Hashable = None
     """Equal for hazards that one repair mends. The first of them marks the others."""
+    origin: Hashable = None
+    """Equal for hazards that are one fault, seen at several places. Only the worst of them speaks."""
     witness: Callable[[], str | None] | None = None
     """Called only for a finding that is shown. It gives one more note, or None."""
 

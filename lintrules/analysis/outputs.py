@@ -9,16 +9,16 @@ from lintrules.analysis.effects import complains, fails, kind_of
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.hazard import Sink
+from lintrules.analysis.labels import is_called_a_part, is_called_the_total
 from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Value
 from lintrules.ir.steps import operands_of
-from lintrules.ir.values import parts_of, path_key, plain, text_of
+from lintrules.ir.values import parts_of, path_key, plain
 from lintrules.knowledge.measurements import mentions
-from lintrules.knowledge.phrases import is_summary_path, sounds_like, words_in
-from lintrules.text import HOLE
+from lintrules.knowledge.phrases import is_summary_path
 
 _TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.NOT, Op.AND, Op.OR, Op.CODE, Op.ENDED, Op.PASSED)
 
@@ -31,23 +31,16 @@ def as_content(used: Value, made: Value) -> bool:
 
 
 def given_out(flow: Flow, value: Value, source: Placed, *, is_number: bool = False) -> Iterator[Sink]:
-    for use in uses(value, as_content):
+    return sinks_of(flow, uses(value, as_content), source, is_number=is_number)
+
+
+def sinks_of(flow: Flow, found: Iterable[Use], source: Placed, *, is_number: bool) -> Iterator[Sink]:
+    for use in found:
         step = use.step
         if not isinstance(step, Effect) or step is source or _explains_a_failure(step):
             continue
         if kind := _kind(flow, use, step, source, is_number or _is_counted(use.path)):
             yield Sink(kind, step, step)
-
-
-def labels_on(path: Iterable[Value]) -> Iterator[str]:
-    """The messages that a value is put in, with `#` for it, and the keys it is put under."""
-    previous = None
-    for value in path:
-        if value.op is Op.TEXT:
-            yield text_of(value).replace(HOLE, "#").replace("_", " ")
-        elif value.op is Op.RECORD and previous in value.inputs:
-            yield " ".join(words_in(value.keys[value.inputs.index(previous)] or ""))
-        previous = value
 
 
 def is_count(value: Value) -> bool:
@@ -75,7 +68,7 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
     if isinstance(source, Effect) and _writes_back(effect, source):
         return SinkKind.DESTROYS
     if use.role is Role.ARGUMENT:
-        return SinkKind.TOTAL if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
+        return SinkKind.ANSWERS if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:
         return None
@@ -93,16 +86,12 @@ def _is_read(user: object) -> bool:
 
 
 def _stated(use: Use, *, is_shown: bool) -> SinkKind:
-    labels = list(labels_on(use.path))
-    if any(sounds_like("portion", label) for label in labels):
+    if is_called_a_part(use.path) or (isinstance(use.step, Effect) and use.step.name in ("log", "stderr")):
         return SinkKind.PRINTED
-    variables = (" ".join(words_in(name)) for value in use.path for name in value.names)
-    if any(sounds_like("total", label) for label in (*labels, *variables)):
+    if is_called_the_total(use.path):
         return SinkKind.TOTAL
-    if isinstance(use.step, Effect) and use.step.name in ("log", "stderr"):
-        return SinkKind.PRINTED
     is_for_a_person = is_shown and any(value.op is Op.TEXT for value in use.path)
-    return SinkKind.COUNTED if is_for_a_person and use.step.fragment.role != "typed" else SinkKind.TOTAL
+    return SinkKind.COUNTED if is_for_a_person and use.step.fragment.role != "typed" else SinkKind.ANSWERS
 
 
 def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:

@@ -19,6 +19,7 @@ _CONSEQUENCES = {
     SinkKind.ALL_CLEAR: ("that reads as all being well", "this reads as all being well"),
     SinkKind.ANNOUNCED: ("success is announced", "this is said all the same"),
     SinkKind.TOTAL: ("the number is given as the whole", "the number is given out here"),
+    SinkKind.ANSWERS: ("the number is given as the answer", "the number is given out here"),
     SinkKind.SUCCEEDS: ("the {unit} still succeeds", ""),
     SinkKind.BUILDS_ON: ("{it} goes ahead", "this goes ahead"),
     SinkKind.DEPLOYS: ("{it} goes ahead on the strength of it", "it is trusted here"),

@@ -16,6 +16,9 @@ Tone = Literal[
     "skip",
     "total",
     "portion",
+    "sample",
+    "whole",
+    "bound",
     "advisory",
     "diagnostic",
 ]

@@ -1,0 +1,67 @@
+"""What the words that go out with a value say that it covers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from lintrules.ir.graph import Op, Placed, Scope, Value
+from lintrules.ir.values import text_of
+from lintrules.knowledge.phrases import sounds_like
+from lintrules.text import HOLE
+
+_CLAUSE_END = r"[\n,;|(]|\.\s| - | — "
+_CONTAINERS = (Op.TEXT, Op.RECORD, Op.LIST)
+
+
+def spoken(name: str) -> str:
+    """`last20Runs` as `last 20 Runs`."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+[a-z]?\b|\d+", name))
+
+
+def function_names(placed: Placed) -> Iterator[str]:
+    functions = (region for region in placed.region.outward() if region.scope is Scope.FUNCTION)
+    return (spoken(function.name.rpartition(".")[2]) for function in functions)
+
+
+def message_of(value: Value) -> str:
+    """With `#` for each part that is not known."""
+    return text_of(value).replace(HOLE, "#").replace("_", " ")
+
+
+def labels_on(path: Sequence[Value]) -> Iterator[str]:
+    """The messages that a value is put in, the keys it is put under and the variables that hold it."""
+    yield from (message_of(value) for value in path if value.op is Op.TEXT)
+    yield from _names_on(path)
+
+
+def is_called_a_part(path: Sequence[Value]) -> bool:
+    return any(sounds_like("portion", label) for label in labels_on(path))
+
+
+def is_called_the_total(path: Sequence[Value]) -> bool:
+    """Beside a sum of amounts, "total" only says that they were added up."""
+    clauses = (_clause(made, used) for used, made in pairwise(path) if made.op is Op.TEXT)
+    is_sum = path[0].op is Op.REDUCE
+    return not is_sum and any(sounds_like("total", label) for label in (*clauses, *_names_on(path)))
+
+
+def states_sample(label: str, cap: int | None) -> bool:
+    """It says that only so many are meant."""
+    if cap is not None and cap > 1 and re.search(rf"(?<![\d.\[;]){cap}(?![\d%])", label.replace(",", "")):
+        return True
+    return sounds_like("sample", label)
+
+
+def _names_on(path: Sequence[Value]) -> Iterator[str]:
+    yield from (spoken(name) for value in path if value.op not in _CONTAINERS for name in value.names)
+    for used, made in pairwise(path):
+        if made.op is Op.RECORD and used in made.inputs:
+            yield spoken(made.keys[made.inputs.index(used)] or "")
+
+
+def _clause(text: Value, number: Value) -> str:
+    at = text.inputs.index(number) if number in text.inputs else 0
+    before, after = ("".join(map(message_of, parts)) for parts in (text.inputs[:at], text.inputs[at + 1 :]))
+    return f"{re.split(_CLAUSE_END, before)[-1]}#{re.split(_CLAUSE_END, after)[0]}"
