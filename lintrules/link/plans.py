@@ -62,7 +62,7 @@ class Run:
         self.artifacts: list[Artifact] = []
         self.escaped: list[Value] = []
         self._own = set(own)
-        self._budget = MAX_BORROWED
+        self._budget = MAX_BORROWED if self._own else 0  # A file with no code of its own can have no finding.
         self._callers: list[str] = []
         self._plans: dict[str, Plan | None] = {}
 

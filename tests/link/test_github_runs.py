@@ -409,7 +409,7 @@ def test_a_reusable_workflow_alone_exports_its_outputs(tmp_path):
 
 @pytest.mark.parametrize("callee", [action("- uses: ./a"), "runs: {using: node20, main: a.js}", "runs: [", None])
 def test_an_action_that_is_not_followed_is_unseen_code(steps, callee):
-    run = steps("- uses: ./a", {"a/action.yml": callee} if callee else {})
+    run = steps("- run: first\n- uses: ./a", {"a/action.yml": callee} if callee else {})
     assert run.flow.commands[-1].context.has_unseen_code
     assert not run.flow.commands[-1].understood
 

@@ -13,12 +13,7 @@ from lintrules.hosts.plan import Step, Template, wiring
 from lintrules.hosts.shells import Interpreter
 from lintrules.hosts.windows import looks_like_windows
 from lintrules.hosts.yaml.document import Document
-from lintrules.hosts.yaml.expressions import (
-    asks_for_windows,
-    bare,
-    template,
-    templates,
-)
+from lintrules.hosts.yaml.expressions import asks_for_windows, bare, template, templates
 from lintrules.hosts.yaml.nodes import Node
 from lintrules.hosts.yaml.steps import EXPRESSION, add_field, folder_of, prepend_command
 from lintrules.knowledge.hosts import script_actions
