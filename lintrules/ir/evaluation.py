@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -91,7 +92,8 @@ def _expression(value: Value, inputs: Sequence[Any]) -> Any:
     try:
         if value.name == "json":
             return json.loads(expressions.as_string(inputs[0]))
-        return json.dumps(inputs[0], indent=2, ensure_ascii=False)
+        is_finite = not isinstance(inputs[0], float) or math.isfinite(inputs[0])
+        return json.dumps(inputs[0] if is_finite else None, indent=2, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError):
         return UNSURE
 
