@@ -65,7 +65,8 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
     for test in islice(dict.fromkeys(tests), _MAX_DECISIONS):
         truth = supposition.truth(test)
         stop = None if truth is None or _drops_repeats(test) else refusal(Supposition({test: not truth}))
-        if stop and stop.name != "implicit" and not _ends_other_work(flow, test, stop, supposition):
+        is_avoided = stop is not None and (stop.value in supposition.affected or not supposition.reaches(stop))
+        if stop and is_avoided and stop.name != "implicit" and not _ends_other_work(flow, test, stop, supposition):
             yield Sink(SinkKind.GATE_PASSES, test, stop)
 
 

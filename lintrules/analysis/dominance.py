@@ -10,6 +10,7 @@ from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Op, Placed, Value
 from lintrules.ir.values import alternatives, parts_of, path_key, plain, upstream
+from lintrules.knowledge.phrases import is_event_revision
 
 _NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
 """The current commit, an entry of the index, or a path that git would not accept as the name of a branch."""
@@ -44,6 +45,9 @@ def _line(command: Command) -> list[Hashable]:
 
 def _has_its_revisions(query: Command, earlier: list[Command]) -> bool:
     needed = {key for key, value in _revisions(query) if not _is_own_answer(value, query)}
+    job = query.context.job
+    if job is not None and job.has_full_history:
+        needed = {key for key, value in _revisions(query) if key in needed and not _is_in_a_full_checkout(value)}
     if not needed:
         return True
     for command in earlier:
@@ -65,6 +69,12 @@ def _revisions(command: Command) -> Iterator[tuple[Hashable, Value]]:
             for name in re.split(r"\.\.\.?", str(part.constant).partition(":")[0].removesuffix("^{commit}")):
                 if name and not _NO_REVISION.fullmatch(name):
                     yield name.rpartition("/")[2], part
+
+
+def _is_in_a_full_checkout(revision: Value) -> bool:
+    """It has every branch and tag, and the event's commits, but not those that a forced push has dropped."""
+    names = (one.name for one in upstream(revision) if one.op is Op.UNKNOWN)
+    return all(map(is_event_revision, names))
 
 
 def _is_own_answer(revision: Value, query: Command) -> bool:

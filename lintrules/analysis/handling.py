@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from lintrules.analysis.effects import MAX_EFFECTS, complains, fails, kind_of, side
+from lintrules.analysis.effects import MAX_EFFECTS, complains, effects_after, fails, kind_of, side
 from lintrules.analysis.evidence import Handling
 from lintrules.analysis.statuses import uses_of_code
 from lintrules.analysis.supposition import Decision, Supposition
-from lintrules.analysis.uses import Role, downstream
+from lintrules.analysis.uses import Role, as_input, downstream
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Scope, Value
-from lintrules.ir.values import upstream
+from lintrules.ir.values import likely_text, upstream
+from lintrules.knowledge.phrases import is_verified_path
 from lintrules.text import HOLE
 
 _TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.EXISTS)
@@ -41,6 +42,8 @@ def handlers(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
                 yield Handler(Handling.WARNS if use.role is Role.PRINTED else Handling.STOPS, use.step)
     yield from _open_checks(supposition)
     yield from _consumers(supposition)
+    yield from _failing_filters(supposition)
+    yield from _checks_of_files(supposition)
 
 
 def refusal(supposition: Supposition) -> Effect | None:
@@ -118,8 +121,17 @@ def _open_checks(supposition: Supposition) -> Iterator[Handler]:
     if tests:
         plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
         for test in islice(tests, _MAX_FLIPS):
-            if any(refusal(Supposition({test: truth})) for truth in (False, True)):
+            if refusal(Supposition({test: False})):
                 yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
+            elif refusal(Supposition({test: True})):
+                # A failure need not print the words that a search looks for.
+                is_sure = test in plain and not _is_a_search(test)
+                yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])
+
+
+def _is_a_search(test: Value) -> bool:
+    searches = (one for one in upstream(test, lambda one: one.op is not Op.OUTPUT) if one.op is Op.FILTER)
+    return test.name in ("in", "matches") or any(search.detail != "inverted" for search in searches)
 
 
 def _without_a_program(used: Value, made: Value) -> bool:
@@ -134,6 +146,32 @@ def _consumers(supposition: Supposition) -> Iterator[Handler]:
             yield Handler(Handling.STOPS, command)
         elif refusal_without(command.ok):
             yield Handler(Handling.MAY_STOP, command)
+
+
+def _failing_filters(supposition: Supposition) -> Iterator[Handler]:
+    """jq dies on iterating over null, which is what `add` makes of no input."""
+    for item in supposition.affected:
+        is_iteration = item.op is Op.ITEM and item.language == "jq" and item.detail != "optional"
+        if is_iteration and supposition.value(item.inputs[0]) is None:
+            outputs = (one.step for one in downstream(item, as_input) if one.name == "jq")
+            command = next((step for step in outputs if isinstance(step, Command)), None)
+            if command and supposition.runs(item.region, command.region) and refusal_without(command.ok):
+                yield Handler(Handling.STOPS, command)
+
+
+def _checks_of_files(supposition: Supposition) -> Iterator[Handler]:
+    """A list of checksums may name any file, and some files have a reader that refuses a bad one."""
+    writes = [step for step in supposition.steps if isinstance(step, Effect) and step.act is Act.WRITE]
+    for write in writes[:_MAX_FLIPS]:
+        if write.target is not None and is_verified_path(likely_text(write.target)):
+            yield Handler(Handling.MAY_STOP, write)
+    for effect in effects_after(writes[0]) if writes else ():
+        if isinstance(effect, Command) and _verifies_checksums(effect) and refusal_without(effect.ok):
+            yield Handler(Handling.STOPS, effect)
+
+
+def _verifies_checksums(command: Command) -> bool:
+    return command.facts.like == "digest" and command.options.has("-c", "--check")
 
 
 def _may_refuse(command: Command, supposition: Supposition) -> bool:

@@ -24,7 +24,8 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
 
 def _is_advisory(context: Context) -> bool:
     """The host goes on if it fails, and no later step holds that against the run."""
-    return context.fragment.advisory and (context.ok is None or refusal_without(context.ok) is None)
+    around = (region.inner for region in context.region.outward() if region is region.inner.region)
+    return any(one.fragment.advisory and (one.ok is None or refusal_without(one.ok) is None) for one in around)
 
 
 def _is_tolerated(status: Value) -> bool:

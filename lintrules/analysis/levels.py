@@ -83,6 +83,8 @@ def ruling(evidence: Evidence) -> Ruling:
     is_excused = evidence.intent is Intent.DECLARED and evidence.sink not in (SinkKind.DESTROYS, *_CLAIMS)
     if cell is Level.SILENT or evidence.handling is Handling.STOPS or is_excused:
         return Ruling(Level.SILENT)
+    if cell is Level.STRICT and evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
+        return Ruling(Level.SILENT)
     if cell is Level.STRICT:
         return Ruling(cell, _WEAK_SOURCES.get(evidence.likelihood, "no harm is proved beyond that"))
     doubt = _doubt(evidence)

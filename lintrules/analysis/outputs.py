@@ -105,6 +105,8 @@ def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
         is_content = not any(plain(word) is plain(use.path[-1]) for word in effect.arguments)
         if is_content and ships(flow, effect):
             return SinkKind.SHIPS
+        if kind == "check" and not is_content:
+            return SinkKind.SKIPS_CHECK
     return SinkKind.DEPLOYS if action_of(flow, effect) is SinkKind.DEPLOYS else SinkKind.USED
 
 

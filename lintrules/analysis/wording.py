@@ -5,7 +5,7 @@ from __future__ import annotations
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Mark, Sink
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Call, Placed
+from lintrules.ir.graph import Branch, Call, Placed, Value
 from lintrules.project import ROOT
 from lintrules.text import HOLE
 
@@ -36,12 +36,21 @@ _CONSEQUENCES = {
     SinkKind.PRINTED: ("the result is printed", "it is printed here"),
     SinkKind.RUNS_ON: ("the {unit} runs on", ""),
 }
+_ENVIRONMENT = ("environment", "eval", "source")
 _UNITS = {"step": "step", "typed": "command", "healthcheck": "health check"}
 
 
 def consequence(sink: Sink) -> str:
     unit = _UNITS.get(sink.place.fragment.role, "script")
+    if sink.kind is SinkKind.STORED and sink.effect is not None and sink.effect.name in _ENVIRONMENT:
+        return "later programs are run with it"
+    if sink.kind is SinkKind.SKIPS_CHECK and isinstance(sink.place, Value) and _decides_a_branch(sink.place):
+        return f"{name_of(sink.effect, 'a check')} is skipped"
     return _CONSEQUENCES[sink.kind][0].format(it=name_of(sink.effect, "the code"), unit=unit)
+
+
+def _decides_a_branch(test: Value) -> bool:
+    return any(type(user) is Branch for user in test.users)
 
 
 def marks(sink: Sink) -> list[Mark]:

@@ -13,7 +13,9 @@ from lintrules.analysis.handling import handlers, refusal_without
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
+from lintrules.analysis.products import needs_of_product
 from lintrules.analysis.supposition import Supposition
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Placed, Value
 from lintrules.knowledge.commands import WORK
 
@@ -28,7 +30,8 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
         sinks += (sink for sink in decided(flow, Supposition({status: True})) if sink.kind in _VERDICTS_ON_WORK)
     for value in (value for value, known in given.items() if known == ""):
         sinks += (sink for sink in given_out(flow, value, source) if failure.reaches(sink.place))
-    return Outcome(sinks, list(handlers(flow, failure)), failure.exhausted)
+    needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
+    return Outcome(sinks, [*handlers(flow, failure), *needs], failure.exhausted)
 
 
 _VERDICTS_ON_WORK = (SinkKind.ALL_CLEAR, SinkKind.ENDS_WAIT, SinkKind.DESTROYS, SinkKind.DEPLOYS)

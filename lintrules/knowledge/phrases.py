@@ -52,6 +52,20 @@ def is_publishing_line(text: str) -> bool:
     return text.startswith(tuple(table("phrases")["published"]["commands"]))
 
 
+def is_verified_path(path: str) -> bool:
+    return _pattern("verified_file").search(path) is not None
+
+
+def tools_installed_from(url: str) -> set[str]:
+    """The programs that an installer brings, as far as its address tells."""
+    named = set(words_in(url)) - set(table("phrases")["installer"]["words"].split())
+    return named.union(*(row["tools"].split() for row in table("phrases")["provider"] if row["site"] in named))
+
+
+def is_event_revision(name: str) -> bool:
+    return _pattern("event_revision").search(name) is not None
+
+
 def is_test_file(path: str) -> bool:
     return any(re.search(sign, path, re.IGNORECASE) for sign in table("phrases")["test_file"]["signs"])
 

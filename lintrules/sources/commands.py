@@ -78,7 +78,7 @@ def likelihood_of_no_answer(command: Command) -> Likelihood:
     if facts.revisions:
         is_local = not names_a_revision(command)
     else:
-        is_local = facts.steady or facts.kind not in ("query", "download", "script", "check")
+        is_local = facts.steady or facts.kind not in ("query", "download", "dump", "script", "check")
     if is_local:
         return Likelihood.LOCAL
     return Likelihood.PROBE if command.stderr == "hidden" else Likelihood.QUERY
@@ -92,16 +92,15 @@ def is_asked(flow: Flow, command: Command) -> bool:
         is_glance = not is_log and value.op in (Op.CUT, Op.FILTER)
         if is_count(value) or is_glance or (value.op is Op.MAP and value.name in ("jq", "json")):
             return True
-    found = list(uses(command.reply, lambda used, made: as_data(used, made) and used not in logs))
-    if any(use.role is Role.SWEEP for use in found) or any(_is_searched(grep, logs) for grep in _searches_of(command)):
+    if is_log and command.stderr == "merged":
+        return False
+    if any(use.role is Role.SWEEP for use in uses(command.reply, as_data)) and not is_log:
+        return True
+    if any(grep.reply not in logs for grep in _searches_of(command)):
         return True
     if command not in captured_commands(flow) or any(map(runs_its_input, _given_to(command.output))):
         return False
     return any(use.role is not Role.PRINTED for use in uses(command.reply)) or not is_log
-
-
-def _is_searched(grep: Command, logs: set[Value]) -> bool:
-    return grep.reply not in logs
 
 
 def _given_to(output: Value) -> Iterator[Command]:

@@ -19,7 +19,7 @@ from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.tables import table
-from lintrules.sources.commands import first_traces, or_stop
+from lintrules.sources.commands import LOGGING_WORK, first_traces, or_stop
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 
@@ -35,8 +35,8 @@ class Loss(NamedTuple):
     """What decides the status instead."""
     is_wanted: bool = False
     """The shape itself shows that the author wanted the status."""
-    given: Mapping[Value, Any] = {}
-    """What is known when the command fails."""
+    given: Mapping[Value, Any] | None = None
+    """What is known after the loss. It is empty where the failure was seen for a while, and then forgotten."""
     status: Value | None = None
     """The status that is seen in its place."""
 
@@ -52,12 +52,12 @@ def lost_statuses(flow: Flow) -> Iterator[tuple[Command, Loss]]:
         if command in captures:
             is_answer = any(use.role is not Role.PRINTED for use in uses(command.output))
             loss = None if is_answer else inside_substitution(command, captures[command])
-        elif loss := overwritten_each_round(carriers):
-            given = {}
+        elif command.facts.like != "cd":
+            loss = overwritten_each_round(carriers) or _loss(flow, command, Supposition(given), rounds)
         else:
-            loss = None if command.facts.like == "cd" else _loss(flow, command, Supposition(given), rounds)
+            loss = None
         if loss is not None and not _never_ends(command) and not _has_error_trap(command):
-            yield command, loss._replace(given=given)
+            yield command, loss._replace(given=given) if loss.given is None else loss
 
 
 def unread_test_runs(flow: Flow) -> Iterator[tuple[Call, str]]:
@@ -113,7 +113,7 @@ def _loss(flow: Flow, command: Command, failure: Supposition, rounds: list[Value
     if any(uses_of_code(command.ok, failure)) or _is_expected_to_fail(command) or _output_is_used(command):
         return None
     if is_tested(command.ok, "if", "while", "&&") and (spent := spent_retries(flow, command)):
-        return spent._replace(status=command.ok)
+        return spent
     if command.facts.kind != "check" and any(map(_guards_an_announcement, command.ok.users)):
         return None
     return None if is_tested(command.ok, "if", "while") else how_lost(flow, command, rounds)
@@ -170,7 +170,7 @@ def overwritten_each_round(carriers: Iterable[Value]) -> Loss | None:
         kept = [user for user in code.users if not isinstance(user, Value) or any(uses(user))]
         if len(kept) == 1 and isinstance(kept[0], Value) and kept[0].op is Op.LOOPED:
             repair = "stop at the first failure, or keep a failure once it is seen"
-            return Loss("each round overwrites the code of the one before", repair, is_wanted=True)
+            return Loss("each round overwrites the code of the one before", repair, is_wanted=True, given={})
     return None
 
 
@@ -233,7 +233,7 @@ def spent_retries(flow: Flow, command: Command) -> Loss | None:
     if any(effect.name == "errexit" and effect.value and effect.value.op is not Op.STATUS for effect in body.effects()):
         return None
     why = "when the attempts run out, the loop just ends"
-    return Loss(why, "fail after the last attempt", is_wanted=True)
+    return Loss(why, "fail after the last attempt", is_wanted=command.facts.kind in LOGGING_WORK, given={})
 
 
 def _under_find(flow: Flow, command: Command) -> Loss | None:
@@ -289,7 +289,7 @@ def _despite_errexit(flow: Flow, command: Command) -> Loss | None:
     if call is None or not (refusal_without(call.ok) or is_tested(call.ok, "if")):
         return None
     why = f"`set -e` is off inside `{around.name}`, because its caller tests it"
-    return Loss(why, "add `|| return` after the command", call, is_wanted=True)
+    return Loss(why, "add `|| return` after the command", call, is_wanted=True, status=call.ok)
 
 
 def _is_heeded(flow: Flow, subshell: Region) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lintrules.frontends.shell.state import Tracer
 from lintrules.frontends.shell.words import expand, fields
 from lintrules.ir.commands import Holder
-from lintrules.ir.graph import Op, Value
+from lintrules.ir.graph import Act, Op, Value
 from lintrules.syntax.shell import nodes
 
 
@@ -33,6 +33,8 @@ def declare(sh: Tracer, node: nodes.Declaration) -> Value:
         sh.locals = {**sh.locals, **{name: (sh.call, name) for name, _ in values}}
     if node.keyword == "export" or "-x" in words:
         sh.exported += (*(name for name, _ in values), *filter(str.isidentifier, words))
+        for _, value in values if len(captures) > first else ():
+            sh.builder.effect(Act.STORE, node, value, name="environment")
     for name, value in values:
         sh.assign(name, value)
     status = sh.succeeded(node, node.keyword)

@@ -61,7 +61,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         yield Hazard(
             Source(command, _likelihood(command, loss)),
             marks[0],
-            Fails(loss.given),
+            Fails(loss.given or {}),
             f"if {name_of(command)} fails, its status is dropped because {loss.why}",
             Repair(loss.help),
             tuple(marks[1:]),
