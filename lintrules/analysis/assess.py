@@ -108,7 +108,7 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
 
 
 def _handler(sink: Sink, handlers: Sequence[Handler]) -> Handler | None:
-    if sink.kind is not SinkKind.USED:  # A check or a deployment that is given too little is the harm, not a guard.
+    if sink.kind in (SinkKind.SKIPS_CHECK, SinkKind.SHIPS):  # That it takes the result is the harm, and no guard.
         handlers = [one for one in handlers if one.place is not sink.effect or one.handling is not Handling.MAY_STOP]
     if outlasts_a_stop(sink.kind):
         handlers = [one for one in handlers if one.place.order <= (sink.effect or sink.place).order]

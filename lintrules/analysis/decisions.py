@@ -134,7 +134,10 @@ def _skipped(flow: Flow, test: Value, work: Effect) -> Sink:
 
 def _answers(decision: Decision, effects: list[Effect]) -> Iterator[Sink]:
     for effect in effects:
-        if effect.value is not None and effect.language == "python" and role_of(effect, effect.value) is Role.RETURNED:
+        role = effect.value and role_of(effect, effect.value)
+        if (role is Role.RETURNED and effect.language == "python") or (
+            role is Role.PUBLISHED and not effect.understood
+        ):
             yield Sink(SinkKind.ESCAPES, decision.test, effect)
 
 

@@ -33,6 +33,7 @@ class SinkKind(Enum):
     SHIPS = auto()  # the bad product is deployed, pushed or uploaded
     SKIPS_CHECK = auto()  # a check or a backup is left out, or gets less than it should
     ENDS_WAIT = auto()  # a loop that waits for something, or fetches pages, stops
+    SKIPS_RETRY = auto()  # a loop that was to try the work again stops
     DUPLICATES = auto()  # what seems absent is made a second time
     ALL_CLEAR = auto()  # because of it the code says that all is well, or holds back a warning
     ANNOUNCED = auto()  # success is announced after it, whatever happened

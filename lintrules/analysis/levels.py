@@ -28,6 +28,7 @@ GATE_PASSES   D       D     D    D     D       s      s      s      D       D   
 SHIPS         D       D     D    D     D       s      s      s      s       s     D       s         s     s
 SKIPS_CHECK   D       D     D    D     D       s      s      s      s       s     s       s         s     s
 ENDS_WAIT     D       D     D    D     D       s      s      .      s       D     s       D         s     s
+SKIPS_RETRY   D       D     D    D     D       s      s      .      s       D     s       D         s     s
 DUPLICATES    D       D     D    D     D       s      s      s      s       s     s       s         s     s
 ALL_CLEAR     D       D     D    D     D       s      s      s      D       s     D       D         s     s
 ANNOUNCED     D       D     D    s     s       s      s      .      s       s     D       s         s     s
@@ -35,7 +36,7 @@ TOTAL         D       D     D    D     D       s      D      s      s       s   
 ANSWERS       D       D     D    D     D       s      s      .      s       s     s       s         s     s
 SUCCEEDS      D       D     D    s     s       s      s      .      s       s     s       s         s     s
 BUILDS_ON     D       D     D    s     s       s      s      .      s       s     .       s         .     .
-DEPLOYS       D       D     D    D     D       s      s      .      s       s     s       s         s     s
+DEPLOYS       D       D     D    s     D       s      s      .      s       s     s       s         s     s
 COUNTED       D       D     s    s     D       s      s      .      s       s     s       s         .     s
 STORED        D       D     D    s     s       s      s      .      s       s     s       s         .     .
 SWEEPS        D       D     s    s     D       s      s      .      s       s     s       s         s     s
@@ -43,7 +44,7 @@ FALSE_ALARM   D       s     s    s     s       s      s      .      s       s   
 ACTS          D       D     s    s     s       s      s      .      s       s     s       s         .     s
 SAYS_NONE     D       D     s    s     D       s      s      .      s       s     s       s         .     s
 SKIPS_WORK    D       D     s    s     s       s      s      .      s       s     s       s         .     s
-DECIDES       s       s     s    s     s       s      s      .      s       .     .       .         .     .
+DECIDES       s       s     s    .     s       s      s      .      s       .     .       .         .     .
 USED          s       s     s    s     s       s      .      .      .       .     .       s         .     .
 ESCAPES       s       s     s    s     s       s      s      .      s       s     .       .         .     .
 PRINTED       s       s     s    .     s       s      .      .      .       .     .       .         .     .
@@ -57,7 +58,7 @@ _CELLS = {
     for column, cell in zip(_COLUMNS, cells, strict=True)
 }
 
-_IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES)
+_IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES, SinkKind.SKIPS_RETRY)
 _CLAIMS = (SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.CHECK)
 _WEAK_SOURCES = {
@@ -114,6 +115,7 @@ def _doubt(evidence: Evidence) -> str:
         return "the same source has already answered on every way here"
     if evidence.repeated:
         return "the repair of an earlier finding mends this too"
-    if evidence.setting is Setting.TEST and evidence.likelihood in _NEEDS_NO_FAILURE:
+    is_its_purpose = evidence.likelihood in _NEEDS_NO_FAILURE or evidence.sink is SinkKind.SKIPS_CHECK
+    if evidence.setting is Setting.TEST and is_its_purpose:
         return ""
     return _SETTINGS.get(evidence.setting, "")

@@ -107,6 +107,8 @@ def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
             return SinkKind.SHIPS
         if kind == "check" and not is_content:
             return SinkKind.SKIPS_CHECK
+        if kind in ("build", "script") and not is_content:
+            return SinkKind.BUILDS_ON
     return SinkKind.DEPLOYS if action_of(flow, effect) is SinkKind.DEPLOYS else SinkKind.USED
 
 

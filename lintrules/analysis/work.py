@@ -19,6 +19,13 @@ from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Placed, Value
 from lintrules.knowledge.commands import WORK
 
+_VERDICTS = {
+    SinkKind.ALL_CLEAR: SinkKind.ALL_CLEAR,
+    SinkKind.ENDS_WAIT: SinkKind.SKIPS_RETRY,
+    SinkKind.DESTROYS: SinkKind.DESTROYS,
+    SinkKind.DEPLOYS: SinkKind.DEPLOYS,
+}
+
 
 def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: Value | None) -> Outcome:
     failure = Supposition(given)
@@ -27,14 +34,14 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
         sinks.append(Sink(SinkKind.SUCCEEDS, status, stop))
     # A decision that a failure would have changed is a verdict on the work. Any other is only about its output.
     if status is not None:
-        sinks += (sink for sink in decided(flow, Supposition({status: True})) if sink.kind in _VERDICTS_ON_WORK)
+        later = (
+            sink for sink in decided(flow, Supposition({status: True})) if (sink.effect or source).order > source.order
+        )
+        sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in later if sink.kind in _VERDICTS)
     for value in (value for value, known in given.items() if known == ""):
         sinks += (sink for sink in given_out(flow, value, source) if failure.reaches(sink.place))
     needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
     return Outcome(sinks, [*handlers(flow, failure), *needs], failure.exhausted)
-
-
-_VERDICTS_ON_WORK = (SinkKind.ALL_CLEAR, SinkKind.ENDS_WAIT, SinkKind.DESTROYS, SinkKind.DEPLOYS)
 
 
 def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink]:

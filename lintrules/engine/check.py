@@ -55,6 +55,7 @@ class _Traced(NamedTuple):
     not_read: Sequence[NotRead] = ()
     comments: Sequence[tuple[Span, str, Span | None]] = ()
     strict_only: bool = False
+    hazards: Sequence[tuple[str, Span]] = ()
 
 
 def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = None) -> Result:
@@ -102,7 +103,7 @@ def _traced(
     def analysed(part: Extraction) -> list[_Traced]:
         knowledge = _knowledge(settings.additions)
         flows = entry_points(part, project, knowledge, prefilter)
-        found = [_kept(flow, file, _claims(flow, file, settings.rules)) for flow in flows]
+        found = [_analyse(flow, file, settings.rules) for flow in flows]
         if unmoved := [name for name in settings.rules if catalogue.load(name).match]:
             flows = (trace(fragment, project, knowledge, prefilter) for fragment in part.fragments)
             found += (
@@ -133,7 +134,17 @@ def _unmoved(flow: Flow, file: SourceFile, rules: Iterable[str]) -> Iterator[Cla
                 yield Claim(name, Fault(*old[:3], evidence, old.related, old.notes, old.fix, old.subject, old.witness))
 
 
-def _kept(flow: Flow, file: SourceFile, claims: Iterable[Claim]) -> _Traced:
+def _analyse(flow: Flow, file: SourceFile, rules: Iterable[str]) -> _Traced:
+    claims: list[Claim] = []
+    hazards: list[tuple[str, Span]] = []
+    for name in rules:
+        try:
+            own = [hazard for hazard in catalogue.load(name).hazards(flow) if hazard.at.span.file.path == file.path]
+            claims += (Claim(name, fault) for fault in faults(flow, own))
+        except Exception as error:
+            error.add_note(f"the rule {name}")
+            raise
+        hazards += ((name, hazard.at.span) for hazard in own)
     comments: list[tuple[Span, str, Span | None]] = []
     if MARKER in file.content:
         marked = (comment for comment in flow.comments if MARKER in comment.text and not comment.is_docstring)
@@ -141,11 +152,12 @@ def _kept(flow: Flow, file: SourceFile, claims: Iterable[Claim]) -> _Traced:
         for fragment in dict.fromkeys(context.fragment for context in flow.contexts):
             comments += ((text.span(), text.content, fragment.text.span()) for text in fragment.comments)
     return _Traced(
-        list(claims),
+        claims,
         [entry for entry in flow.unchecked if entry.path == file.path],
         [entry for entry in (*flow.not_read, *foreign_code(flow)) if entry.path == file.path],
         comments,
         flow.fragment.strict_only,
+        hazards if MARKER in file.content else (),
     )
 
 
@@ -156,7 +168,8 @@ def _decide(job: Job, file: SourceFile, traced: Sequence[_Traced]) -> Result:
     if job.host == "markdown" and MARKER in file.content:
         suppressions.add_markdown()
     claims = [claim for each in traced for claim in each.claims]
-    return decide(claims, [entry for each in traced for entry in each.unchecked], suppressions, job.settings)
+    unchecked = [entry for each in traced for entry in each.unchecked]
+    return decide(claims, unchecked, suppressions, job.settings, [one for each in traced for one in each.hazards])
 
 
 def _with_held_back(result: Result, job: Job, file: SourceFile, traced: Sequence[_Traced]) -> Result:
@@ -188,16 +201,6 @@ def _out_of_scope(job: Job, extraction: Extraction) -> int:
 
 def _weakened(claims: Iterable[Claim]) -> list[Claim]:
     return [Claim(rule, fault.as_foreign()) for rule, fault in claims]
-
-
-def _claims(flow: Flow, file: SourceFile, rules: Iterable[str]) -> Iterator[Claim]:
-    for name in rules:
-        try:
-            own = (hazard for hazard in catalogue.load(name).hazards(flow) if hazard.at.span.file.path == file.path)
-            yield from (Claim(name, fault) for fault in faults(flow, own))
-        except Exception as error:
-            error.add_note(f"the rule {name}")
-            raise
 
 
 def reason_for(error: Exception) -> str:

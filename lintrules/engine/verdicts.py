@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from lintrules.analysis.assess import Fault
 from lintrules.analysis.levels import ruling
 from lintrules.engine.fingerprint import Fingerprints
 from lintrules.engine.jobs import Result, Settings
@@ -13,18 +14,26 @@ from lintrules.findings import Finding, Location, Related, Unchecked
 from lintrules.knowledge.passwords import masked
 from lintrules.rules.catalogue import BAD_IGNORE
 from lintrules.rules.ignores.bad_ignore import judge
-from lintrules.text import well_formed
+from lintrules.text import Span, well_formed
 
 
 def decide(
-    claims: Sequence[Claim], unchecked: Sequence[Unchecked], suppressions: Suppressions, settings: Settings
+    claims: Sequence[Claim],
+    unchecked: Sequence[Unchecked],
+    suppressions: Suppressions,
+    settings: Settings,
+    hazards: Sequence[tuple[str, Span]] = (),
 ) -> Result:
+    """`hazards` includes the silent ones. An ignore on one is spare, but an edit elsewhere may bring its use back."""
+
     def shown(claim: Claim) -> bool:
         return settings.strict or not claim.fault.strict
 
     faults = group(claims, settings.strict)
     standing = _not_silenced(faults, suppressions, settings)
     ignored = sum(shown(each[0]) for each in faults) - sum(shown(each[0]) for each in standing)
+    for rule, span in hazards:
+        suppressions.silence(span, {rule})
     if BAD_IGNORE in settings.rules:
         standing += [[claim] for claim in _bad_ignores(suppressions, unchecked, settings)]
 
@@ -57,7 +66,11 @@ def _silenced(claims: list[Claim], suppressions: Suppressions) -> bool:
 def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], settings: Settings) -> list[Claim]:
     # Code that went unchecked may be what makes the finding, wherever in the file it stands.
     ran = () if unchecked else settings.rules
-    return [Claim(BAD_IGNORE, fault) for suppression in suppressions for fault in judge(suppression, ran)]
+    claims = []
+    for at, message, help_, is_in_an_example in (one for each in suppressions for one in judge(each, ran)):
+        fault = Fault(at, message, help_)
+        claims.append(Claim(BAD_IGNORE, fault.as_foreign() if is_in_an_example else fault))
+    return claims
 
 
 def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:

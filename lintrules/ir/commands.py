@@ -10,6 +10,7 @@ from lintrules.hosts.fragment import Shell
 from lintrules.ir.graph import Act, Effect, Region, Value
 from lintrules.ir.options import Options
 from lintrules.knowledge.commands import Program
+from lintrules.text import Span
 
 Holder = Literal["assignment", "declaration", "argument", "loop", "test", "redirect", "process"]
 
@@ -92,6 +93,9 @@ class Pipeline(Effect):
     options_unsure = False
     """The host's shell is not known."""
     launcher: Effect | None = None
+
+    def span_of(self, stage: Stage) -> Span:
+        return self.source.span(self.node.stages[self.stages.index(stage)])
 
 
 class Capture(NamedTuple):

@@ -66,6 +66,11 @@ def is_event_revision(name: str) -> bool:
     return _pattern("event_revision").search(name) is not None
 
 
+def is_a_reason(text: str) -> bool:
+    words = re.findall(r"\w[\w']*", text.lower().replace("\u2019", "'"))
+    return not set(words) <= set(table("reasons")["empty"]["words"])
+
+
 def is_test_file(path: str) -> bool:
     return any(re.search(sign, path, re.IGNORECASE) for sign in table("phrases")["test_file"]["signs"])
 

@@ -7,12 +7,13 @@ from lintrules.frontends.python.edits import with_keyword
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Scope
 from lintrules.repairs import exits
+from lintrules.sources.traits import is_known_to
 
 
 def has_answers(flow: Flow, call: Call) -> bool:
     """Something that this call starts, for any of its callers, exits non-zero on healthy runs."""
     return any(
-        exits.status_is_an_answer(one) or (one.facts.kind == "check" and not exits.is_known_to("lists", one))
+        exits.status_is_an_answer(one) or (one.facts.kind == "check" and not is_known_to("lists", one))
         for one in _started_by(flow, call)
     )
 

@@ -15,6 +15,7 @@ from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
 from lintrules.sources.commands import or_stop
 from lintrules.sources.pipes import drains
+from lintrules.sources.traits import is_known_to
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import HOLE
@@ -61,7 +62,7 @@ def split_declaration(flow: Flow, declaration: Value) -> Fix | None:
     else:
         edits = [replace(source, node.start, at, f"{node.keyword} {name}; ")]
     commands = [command for capture in captures for command in capture.commands]
-    safe = all(exits.is_known_to("lists", one) or one.facts.kind == "text" for one in commands)
+    safe = all(is_known_to("lists", one) or one.facts.kind == "text" for one in commands)
     return whole_fix(f"Assign `{name}` apart from `{node.keyword}`", edits, safe=safe)
 
 

@@ -9,8 +9,8 @@ from lintrules.findings import Fix
 from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Flow
 from lintrules.repairs.editing import editable_source, insert_after, replace, whole_fix
-from lintrules.repairs.exits import is_known_to
 from lintrules.sources.pipes import drains
+from lintrules.sources.traits import is_known_to, is_wrapped_by
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 
@@ -32,7 +32,7 @@ def _help(pipeline: Pipeline, reader: Command) -> str:
 def _drain_grep(flow: Flow, pipeline: Pipeline, reader: Command) -> Fix | None:
     """Drop the `q`, and send the matches nowhere."""
     source, options = editable_source(reader), reader.options
-    if source is None or reader.program not in ("grep", "egrep", "fgrep") or reader.node.redirects:
+    if source is None or not is_known_to("takes_q", reader) or reader.node.redirects:
         return None
     if options.has("-m", "--max-count", "-l", "--quiet", "--silent") or reader.reply.inputs[0] is not reader.stdin:
         return None
@@ -58,7 +58,7 @@ def _ends(pipeline: Pipeline, reader: Command) -> bool:
     """All that comes before the reader is known to end, and to do nothing but print."""
     commands = [stage.command for stage in pipeline.stages]
     first, *filters = commands[: commands.index(reader)]
-    if first is None or first.function is not None or "xargs" in first.wrappers:
+    if first is None or first.function is not None or is_wrapped_by("runs_for_each_line", first):
         return False
     if not is_known_to("ends", first) or is_known_to("follows", first) or _may_be_told_to_follow(first):
         return False

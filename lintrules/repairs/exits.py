@@ -12,19 +12,12 @@ from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.remembering import once_per_flow
-from lintrules.knowledge.repairs import Trait, has_trait
 from lintrules.link.callers import is_sourced
+from lintrules.sources.traits import is_known_to, is_wrapped_by
 
 _WORK_ALONE = ("build", "install", "dump", "migrate", "deploy")
 """Kinds that have no question to answer."""
 _JUMPS = {Act.EXIT: Scope.PROCESS, Act.RETURN: Scope.FUNCTION, Act.BREAK: Scope.LOOP, Act.CONTINUE: Scope.LOOP}
-
-
-def is_known_to(trait: Trait, command: Command) -> bool:
-    words = command.argv[1:]
-    if subcommand := command.facts.subcommand:  # Flags may come first, as in `git -C dir diff`.
-        words = words[words.index(subcommand[0]) :]
-    return has_trait(trait, " ".join((command.program, *words)))
 
 
 def status_is_an_answer(command: Command) -> bool:
@@ -32,18 +25,14 @@ def status_is_an_answer(command: Command) -> bool:
     facts = command.facts
     if facts.like in ("grep", "diff") or is_known_to("answers", command):
         return True
-    if "timeout" in command.wrappers and facts.kind not in ("check", *_WORK_ALONE):
+    if is_wrapped_by("limits_time", command) and facts.kind not in ("check", *_WORK_ALONE):
         return True  # The time limit may be how it is meant to end.
-    return facts.kind in ("local", "display") and not is_printing(command) and not facts.one_line
+    return facts.kind in ("local", "display") and not is_known_to("prints", command) and not facts.one_line
 
 
 def fails_only_on_errors(command: Command) -> bool:
     is_work = command.facts.kind in (*_WORK_ALONE, "text") and not command.facts.guessed
     return (is_work or is_known_to("lists", command)) and not status_is_an_answer(command)
-
-
-def is_printing(command: Command) -> bool:
-    return command.program in ("echo", "printf") and command.function is None
 
 
 def may_fail_when_healthy(flow: Flow, command: Command) -> bool:

@@ -20,6 +20,7 @@ from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
 from lintrules.sources.commands import or_stop
 from lintrules.sources.pipes import drains
+from lintrules.sources.traits import is_known_to
 from lintrules.syntax.shell import nodes
 from lintrules.syntax.shell.walk import walk
 from lintrules.text import HOLE, Span
@@ -63,7 +64,7 @@ class Pipefail:
         advice = None if is_tested(pipeline.ok) and not is_heeded else self._how_to_turn_it_on(pipeline)
         if advice is None:
             return apart
-        if any(reader.program == "head" for reader in readers):
+        if any(is_known_to("cuts", reader) for reader in readers):
             advice += "; and use `sed -n 1,20p` for `head -20`, or a long output will then fail the pipeline"
         if not is_heeded and not _is_printed(pipeline.ok) and exits.callers_are_seen(flow, pipeline):
             advice += f"; then add `{stop}` to it, as a command of its own, since nothing reads its status yet"
@@ -146,7 +147,11 @@ class Pipefail:
 
 def _is_other_early_reader(reader: Command) -> bool:
     """`head` has a ready replacement."""
-    return reader.facts.kind == "text" and reader.program not in ("head", "less", "more") and not drains(reader)
+    return (
+        reader.facts.kind == "text"
+        and not (is_known_to("cuts", reader) or is_known_to("pages", reader))
+        and not drains(reader)
+    )
 
 
 def _fails_only_on_errors(flow: Flow, pipeline: Pipeline) -> bool:
@@ -170,7 +175,7 @@ def _is_plain_work(flow: Flow, command: Command | None, inside: Sequence[Command
 def _cannot_fail(pipeline: Pipeline) -> bool:
     """A message goes through filters."""
     first, *others = pipeline.stages
-    if first.command is None or not exits.is_printing(first.command):
+    if first.command is None or not is_known_to("prints", first.command):
         return False
     return all(drains(stage.command) for stage in others) and all(one.ok.op is Op.CONSTANT for one in others[:-1])
 
@@ -230,7 +235,7 @@ def _at_the_start(flow: Flow, pipeline: Pipeline) -> Edit | None:
 
 def _for_child(flow: Flow, launcher: object) -> Edit | None:
     """Bash takes long options only before short ones."""
-    if not isinstance(launcher, Command) or launcher.program != "bash":
+    if not isinstance(launcher, Command) or not is_known_to("takes_pipefail", launcher):
         return None
     source = editable_source(launcher)
     flags = [word for word in launcher.arguments[1:] if re.fullmatch(r"-[a-zA-Z]+", str(word.constant))]

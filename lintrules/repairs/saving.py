@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from lintrules.analysis.hazard import Repair
 from lintrules.ir.graph import Flow, Value
+from lintrules.knowledge.tables import table
 from lintrules.repairs.declarations import split_declaration
 from lintrules.sources.overwrites import Overwrite, is_bare_exit
 from lintrules.syntax.shell import nodes
 
-_WITHOUT_PIPESTATUS = {"zsh": "read `${pipestatus[1]}`, as zsh counts from 1", "sh": "run it with bash"}
 _APART = "run the command apart, as in `cmd >out.txt || exit`, and then read the file"
 
 
 def save_the_status(flow: Flow, code: Value, found: Overwrite) -> Repair:
     if found.is_absent:
-        return Repair(_WITHOUT_PIPESTATUS.get(found.what, _APART))
+        return Repair(table("traits")["without_pipestatus"]["repairs"].get(found.what, _APART))
     if is_bare_exit(code):
         return Repair("give `exit` a code of its own")
     if isinstance(found.by.node, nodes.Declaration) and isinstance(found.by, Value):

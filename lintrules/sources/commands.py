@@ -18,7 +18,7 @@ from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import text_of
-from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.phrases import sounds_like
 
 PROCESS_SIGNS = (r"subprocess", r"os\.system", r"popen")
@@ -34,7 +34,8 @@ _MAKES_ITS_OUTPUT = ("dump", "download")
 def can_fail(command: Command) -> bool:
     if command.callee is not None and not may_fail(command.callee):
         return False
-    return not command.understood and not command.facts.asserts and command.facts.kind in (*WORK, "query", "unknown")
+    kinds = (*WORK, *ACTIONS, "query", "unknown") if command.callee else (*WORK, "query", "unknown")
+    return not command.understood and not command.facts.asserts and command.facts.kind in kinds
 
 
 def is_script(command: Command) -> bool:
@@ -56,17 +57,18 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     failed = {command.ok: Failed(1)}
     if command.facts.kind == "query" or is_asked(flow, command):
         return Source(command, likelihood_of_no_answer(command)), Gives(_no_answer(command), failed)
-    if command.facts.kind in _MAKES_ITS_OUTPUT:
-        is_installer = any(map(runs_its_input, _given_to(command.output)))
-        return Source(command, Likelihood.INSTALLER if is_installer else Likelihood.WORK), Fails(
-            {**failed, command.reply: ""}
-        )
+    readers = list(_given_to(command.output))
+    if command.facts.kind == "download" and any(map(runs_its_input, readers)):
+        return Source(command, Likelihood.INSTALLER), Fails({**failed, command.reply: ""})
+    is_product = command.facts.kind in _MAKES_ITS_OUTPUT or any(reader.facts.needs_input for reader in readers)
+    if is_product and command.stderr != "merged":
+        return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: ""})
     logs = {grep.ok: True for grep in _searches_of(command) if _lets_errors_through(grep)}
     return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: UNSURE, **logs})
 
 
 def likelihood_of_work(command: Command) -> Likelihood:
-    if command.facts.kind not in WORK or command.facts.guessed:
+    if (command.facts.kind not in WORK and command.callee is None) or command.facts.guessed:
         return Likelihood.UNKNOWN
     return Likelihood.CHECK if command.facts.kind == "check" else Likelihood.WORK
 
@@ -79,6 +81,7 @@ def likelihood_of_no_answer(command: Command) -> Likelihood:
         is_local = not names_a_revision(command)
     else:
         is_local = facts.steady or facts.kind not in ("query", "download", "dump", "script", "check")
+        is_local = is_local or runs_its_input(command)
     if is_local:
         return Likelihood.LOCAL
     return Likelihood.PROBE if command.stderr == "hidden" else Likelihood.QUERY
@@ -88,6 +91,8 @@ def is_asked(flow: Flow, command: Command) -> bool:
     """It is run for its answer: the output is counted, parsed, searched or kept, and not only logged or run."""
     logs = {grep.reply for grep in _searches_of(command) if _lets_errors_through(grep)}
     is_log = command.facts.kind in LOGGING_WORK
+    if _is_logged(command) and command not in captured_commands(flow):
+        return False
     for value in downstream(command.reply, as_content):
         is_glance = not is_log and value.op in (Op.CUT, Op.FILTER)
         if is_count(value) or is_glance or (value.op is Op.MAP and value.name in ("jq", "json")):
@@ -101,6 +106,12 @@ def is_asked(flow: Flow, command: Command) -> bool:
     if command not in captured_commands(flow) or any(map(runs_its_input, _given_to(command.output))):
         return False
     return any(use.role is not Role.PRINTED for use in uses(command.reply)) or not is_log
+
+
+def _is_logged(command: Command) -> bool:
+    readers = [stage.command for stage in command.pipeline.stages] if command.pipeline else []
+    last = readers[-1] if readers[-2:-1] == [command] else None
+    return last is not None and last.facts.like == "tee" and command.facts.kind != "download"
 
 
 def _given_to(output: Value) -> Iterator[Command]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
 from lintrules.analysis.handling import refusal, refusal_without
-from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
+from lintrules.analysis.statuses import as_status, is_tested, only_waits, tests_of, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.frontends.shell.source import ShellSource
@@ -17,9 +17,10 @@ from lintrules.ir.commands import Capture, Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed, Region, Scope, Value, effects_in
 from lintrules.ir.values import text_of
-from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.tables import table
 from lintrules.sources.commands import LOGGING_WORK, first_traces, or_stop
+from lintrules.sources.traits import is_wrapped_by
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
 
@@ -72,7 +73,7 @@ def unread_test_runs(flow: Flow) -> Iterator[tuple[Call, str]]:
 
 def _may_be_dropped(command: Command) -> bool:
     is_cd = command.facts.like == "cd"
-    if command.understood or not (command.facts.kind in WORK or is_cd or _is_passed_in(command)):
+    if command.understood or not (_is_work(command) or is_cd or _is_passed_in(command)):
         return False
     pipeline = command.pipeline
     if pipeline is not None and not pipeline.shell.pipefail and pipeline.stages[-1].command is not command:
@@ -83,6 +84,10 @@ def _may_be_dropped(command: Command) -> bool:
         return False
     is_asserted = any(isinstance(user, Effect) and user.act is Act.ASSERT for user in command.ok.users)
     return not (is_asserted and command.region.nearest(Scope.PROCESS) is command.context.region)
+
+
+def _is_work(command: Command) -> bool:
+    return command.facts.kind in WORK or (command.facts.kind in ACTIONS and command.callee is not None)
 
 
 def _is_passed_in(command: Command) -> bool:
@@ -121,7 +126,9 @@ def _loss(flow: Flow, command: Command, failure: Supposition, rounds: list[Value
 
 def _is_expected_to_fail(command: Command) -> bool:
     """It has a `!` or a `||` of its own."""
-    return any(isinstance(user, Branch) and user.name == "||" for user in command.ok.users) or any(
+    own = command.region.nearest(Scope.FUNCTION, Scope.PROCESS)
+    tests = (one for one in tests_of(command.ok) if one.region.nearest(Scope.FUNCTION, Scope.PROCESS) is own)
+    return any(branch.name == "||" for branch in tests) or any(
         value.op is Op.NOT or (value.op is Op.OR and value.source is command.source and _encloses(value, command))
         for value in downstream(command.ok, as_status)
     )
@@ -145,7 +152,7 @@ def _output_is_used(command: Command) -> bool:
 def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
     """`rounds` are the statuses of the loops that end with this command."""
     launcher = command.launcher
-    if command.wrappers[:1] == ("find",):
+    if is_wrapped_by("runs_for_each_path", command):
         return _under_find(flow, command)
     if command.background:
         return _in_background(flow, command)

@@ -18,6 +18,7 @@ from lintrules.ir.values import integer_of, text_of, upstream
 from lintrules.knowledge.commands import WORK
 from lintrules.sources.commands import LOGGING_WORK, can_fail, first_traces
 from lintrules.sources.reads import LOOK_BACK, unseen_failure
+from lintrules.sources.traits import is_known_to
 from lintrules.syntax.shell import nodes
 
 _TESTS = (Op.COMPARE, Op.PRESENT, Op.EXISTS)
@@ -98,8 +99,7 @@ def _cannot_be_meant(status: Value) -> bool:
     step = status.step
     if not isinstance(step, Command):
         return status.op is Op.CONSTANT
-    is_clock = step.program == "date" and all(word.startswith(("+", "-u", "-I")) for word in step.argv[1:])
-    return status.op is Op.CONSTANT or is_clock or step.facts.kind == "pause"
+    return status.op is Op.CONSTANT or is_known_to("tells_the_time", step) or step.facts.kind == "pause"
 
 
 def _inner_command(flow: Flow, code: Value) -> Command | None:
@@ -212,7 +212,7 @@ def _ends_a_pipe(status: Value) -> bool:
     if pipeline is None:
         return False
     first = pipeline.stages[0].command
-    return first is None or first.program not in ("echo", "printf") or len(pipeline.stages) > 2
+    return first is None or not is_known_to("prints", first) or len(pipeline.stages) > 2
 
 
 def _absent_pipe_status(flow: Flow, code: Value) -> Iterator[tuple[Value, Overwrite]]:

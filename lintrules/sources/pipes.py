@@ -7,6 +7,7 @@ import re
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Op
+from lintrules.sources.traits import is_known_to, is_wrapped_by
 
 _ENDS_EARLY = {
     "sed": r"(?<![A-Za-z])[qQ](?![A-Za-z])",
@@ -18,7 +19,7 @@ _FILTERS = ("tee", "cat", "wc", "sort", "reshape", "rewrite", "compress", "diges
 
 def stops_early(reader: Command) -> bool:
     options = reader.options
-    if "xargs" in reader.wrappers:
+    if is_wrapped_by("runs_for_each_line", reader):
         return False
     if reader.facts.like == "grep":
         return options.has("-q", "--quiet", "--silent", "-m", "--max-count", "-l")
@@ -31,10 +32,10 @@ def drains(reader: Command | None) -> bool:
     """It is known to read its input to the end, so that no writer gets a broken pipe."""
     if reader is None or reader.function is not None or reader.stdin is None:
         return False
-    if "xargs" in reader.wrappers:
+    if is_wrapped_by("runs_for_each_line", reader):
         return True
     like = reader.facts.like
-    if like not in _FILTERS or stops_early(reader) or reader.program in ("head", "less", "more"):
+    if like not in _FILTERS or stops_early(reader) or is_known_to("cuts", reader) or is_known_to("pages", reader):
         return False
     if like in _ENDS_EARLY and (reader.options.has("-f", "--file", "--from-file") or _may_end_early(reader)):
         return False

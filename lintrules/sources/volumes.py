@@ -14,6 +14,7 @@ from lintrules.ir.values import upstream
 from lintrules.knowledge.tables import table
 from lintrules.project import ROOT
 from lintrules.sources.commands import is_script
+from lintrules.sources.traits import is_known_to
 
 Volume = Literal["large", "supplied", "occasional", "unsure", "short"]
 """`occasional` output comes from a program that can print a lot, but here seldom will. So does `supplied` output,
@@ -24,12 +25,11 @@ _LIKELIHOODS = {
     "large": Likelihood.PARTIAL,
     "supplied": Likelihood.CRAFTED,
     "occasional": Likelihood.LOCAL,
-    "unsure": Likelihood.UNKNOWN,
 }
 
 
 def likelihood_of_overflow(pipeline: Pipeline, reader: Command) -> Likelihood | None:
-    """How likely the writer is to have more than the pipe holds. None if it never has."""
+    """How likely the writer is to have more than the pipe holds. None if nothing says that it may."""
     return _LIKELIHOODS.get(_volume_before(pipeline, reader))
 
 
@@ -68,7 +68,7 @@ def _volume(stage: Stage) -> Volume:
         return _bulk(stage.commands) or "unsure"
     if _searches_a_log(command):
         return "supplied"
-    if command.program not in ("echo", "printf"):
+    if not is_known_to("prints", command):
         return _bulk([command]) or ("short" if _is_one_line(command) else "unsure")
     sources = [value for value in upstream(command.output, _keeps_volume) if not _keeps_volume(value)]
     commands = [value.step for value in sources if isinstance(value.step, Command) and value.op is Op.OUTPUT]
@@ -136,18 +136,12 @@ def _is_asked_for_much(command: Command) -> bool:
 def _is_one_line(command: Command) -> bool:
     output = command.output
     is_limited = output.op is Op.COUNT or (output.op is Op.CUT and output.inputs[1].constant == "1")
-    return (
-        command.facts.one_line
-        or is_limited
-        or _finds_one_file(command)
-        or command.argv[-1] in ("--version", "--usage", "-quit", "-1")
-        or "-1" in (command.argv if command.program == "git" else command.argv[:3])
-    )
+    return command.facts.one_line or is_limited or _finds_one_file(command) or is_known_to("prints_one", command)
 
 
 def _finds_one_file(command: Command) -> bool:
     """`find` starts from a path that has just passed `-f`."""
-    if command.program != "find" or len(command.arguments) < 3 or not command.argv[2].startswith("-"):
+    if command.facts.like != "find" or len(command.arguments) < 3 or not command.argv[2].startswith("-"):
         return False
     tests = (guard.test for region in command.region.outward() for guard in region.guards if guard.when)
     return any(test.op is Op.EXISTS and test.name == "file" and command.arguments[1] in test.inputs for test in tests)

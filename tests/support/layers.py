@@ -34,12 +34,9 @@ NOT_YET_MOVED = {
     "vacuous-pass",
     "rules/gates/_[!_]*",
     # ignores
-    "bad-ignore",
     # proofs
-    "unrunnable-proof",
     # status
     "failure-as-success",
-    "piped-status",
     "unchecked-process",
     "rules/status/_[!_]*",
     # writes
@@ -48,22 +45,13 @@ NOT_YET_MOVED = {
     "rules/writes/_[!_]*",
     # shared
     "flow/*",
-    "repairs/draining.py",
-    "repairs/exits.py",
     "repairs/numbers.py",
-    "repairs/pipefail.py",
-    "repairs/pipes.py",
     "sources/files/greps.py",
     "sources/files/paths.py",
     "sources/lines/counts.py",
     "sources/patterns/dialects.py",
     "sources/scans/endings.py",
     "sources/scans/origins.py",
-    "repairs/saving.py",
-    "sources/losses.py",
-    "sources/overwrites.py",
-    "sources/pipes.py",
-    "sources/volumes.py",
 }
 
 

@@ -5,7 +5,7 @@ the wrong answer cannot happen here, or does no harm. A bare assurance such as "
 suppresses nothing.
 
 An ignore that has outlived its finding would hide the next one, so it is reported too. This is judged only for rules
-that ran, and a finding that shows only under `--strict` keeps an ignore in use.
+that ran, and an ignore stays in use while its rule finds a hazard there, also one that is strict or silent today.
 
 This rule runs whatever `--select` says. `--ignore bad-ignore` turns it off.
 
@@ -36,13 +36,11 @@ npm ci | tail -n 5
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from typing import NamedTuple
 
-from lintrules.analysis.assess import Fault
 from lintrules.analysis.hazard import Mark
-from lintrules.knowledge.tables import table
+from lintrules.knowledge.phrases import is_a_reason
 from lintrules.rules.catalogue import families
 from lintrules.suggestions import did_you_mean
 from lintrules.text import Span
@@ -64,36 +62,46 @@ class Suppression:
         """What it covers is read only under `--strict`."""
         self.used: set[str] = set()
 
-    @cached_property
+    @property
     def has_reason(self) -> bool:
-        words = re.findall(r"\w[\w']*", self.reason.lower().replace("\u2019", "'"))
-        return not set(words) <= set(table("reasons")["empty"]["words"])
+        return is_a_reason(self.reason)
 
 
-def judge(suppression: Suppression, ran: Collection[str]) -> Iterator[Fault]:
+class Objection(NamedTuple):
+    """An ignore comment is no part of a run, so there is nothing for the analysis to follow."""
+
+    at: Mark
+    message: str
+    help: str
+    is_in_an_example: bool = False
+
+
+def judge(suppression: Suppression, ran: Collection[str]) -> Iterator[Objection]:
     """`ran` holds the rules that saw all the code that the suppression covers."""
     span = suppression.span
     unknown = [name for name in suppression.rules if name not in families()]
     stale = [name for name in suppression.rules if name in ran and name not in suppression.used]
     if not suppression.rules:
-        yield Fault(Mark(span, "suppresses nothing"), "this comment is not in the form that honestlint reads", _FORM)
+        yield Objection(
+            Mark(span, "suppresses nothing"), "this comment is not in the form that honestlint reads", _FORM
+        )
     elif unknown:
         hint = did_you_mean(unknown[0], families()) or "`honestlint rules` lists the names"
-        yield Fault(Mark(span, "unknown rule"), f"this ignore names `{unknown[0]}`, which is not a rule", hint)
+        yield Objection(Mark(span, "unknown rule"), f"this ignore names `{unknown[0]}`, which is not a rule", hint)
     elif not suppression.has_reason:
         problem = f'"{suppression.reason}" is not a reason' if suppression.reason else "this ignore gives no reason"
-        yield Fault(
+        yield Objection(
             Mark(span, "needs a reason"),
             f"{problem}, so nothing is suppressed",
             "after the `]`, say why the wrong answer cannot happen here, or does no harm",
         )
     elif stale:
         names = ", ".join(stale)
-        fault = Fault(
+        yield Objection(
             Mark(span, "nothing to suppress"),
             f"there is no {names} finding here, and this ignore would hide the next one",
             f"take {names} out of the list"
             if len(stale) < len(suppression.rules)
             else "remove the comment, or move it to the statement that is reported",
+            suppression.strict_only,
         )
-        yield fault.as_foreign() if suppression.strict_only else fault

@@ -72,7 +72,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
                 f"the fact looks checked, but {refusal.reason}",
                 Repair(f"{refusal.repair}; or start the cell with `manual`"),
                 related=(Mark(fact, "nothing notices if this changes"),)
-                if row.fact.content and not fact.overlaps(at)
+                if fact.end > fact.start and not fact.overlaps(at)
                 else (),
             )
 

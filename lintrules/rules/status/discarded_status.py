@@ -62,7 +62,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             Source(command, _likelihood(command, loss)),
             marks[0],
             Fails(loss.given or {}),
-            f"if {name_of(command)} fails, its status is dropped because {loss.why}",
+            f"{loss.why}: if {name_of(command)} fails, that is lost",
             Repair(loss.help),
             tuple(marks[1:]),
             status=loss.status,

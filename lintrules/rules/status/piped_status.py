@@ -58,7 +58,7 @@ PYTHON_SIGNS = PROCESS_SIGNS
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
     for pipeline in first_traces(flow.pipelines, lambda pipeline: pipeline.node):
-        for stage, node in zip(pipeline.stages[:-1], pipeline.node.stages, strict=False):
+        for stage in pipeline.stages[:-1]:
             command = None if pipeline.shell.pipefail else _decides(stage)
             if command is None or is_tested(command.ok, "if", "||", "while"):
                 continue
@@ -73,7 +73,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
                 partial(turn_pipefail_on, flow, pipeline),
                 status=pipeline.ok,
                 assumes="the shell has pipefail off" * pipeline.options_unsure,
-                subject=pipeline.source.span(node),
+                subject=pipeline.span_of(stage),
                 group=_step_that_logs(pipeline),
             )
             if search := _search_for_its_name(command, pipeline):

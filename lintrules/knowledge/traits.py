@@ -1,0 +1,30 @@
+"""Typed access to `data/traits.toml`."""
+
+import re
+from typing import Literal
+
+from lintrules.knowledge.tables import table
+
+Trait = Literal[
+    "answers",
+    "lists",
+    "ends",
+    "follows",
+    "prints",
+    "tells_the_time",
+    "pages",
+    "cuts",
+    "takes_q",
+    "takes_pipefail",
+    "runs_for_each_path",
+    "runs_for_each_line",
+    "limits_time",
+    "prints_one",
+]
+
+
+def has_trait(trait: Trait, line: str) -> bool:
+    return any(
+        re.match(row["command"], line) and not ("unless" in row and re.search(row["unless"], line))
+        for row in table("traits")[trait]
+    )
