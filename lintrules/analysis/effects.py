@@ -40,10 +40,13 @@ def side(branch: Branch, arm: Region) -> list[Effect]:
 
 
 def following(placed: Placed, region: Region | None = None) -> list[Step]:
-    """The steps after this one in its own region, or in one around it."""
+    """The steps after this one in its own region, or in one around it. After a job come those that wait for it."""
     body = (region or placed.region).body
     start = bisect_right(body, placed.order, key=lambda later: later.order)
-    return body[start : start + MAX_EFFECTS]
+    later, own = body[start : start + MAX_EFFECTS], body[start - 1] if start else None
+    if isinstance(own, Branch) and own.waits_for is not None:
+        return [step for step in later if not isinstance(step, Branch) or own in (step.waits_for or ())]
+    return later
 
 
 def effects_after(placed: Placed) -> Iterator[Effect]:

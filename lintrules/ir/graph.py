@@ -302,7 +302,10 @@ class Region(Step):
 
 
 class Branch(Step):
-    """Exactly one of `arms` runs. `name` is if, case, &&, ||, try, for or while."""
+    """Exactly one of `arms` runs. `name` is if, case, &&, ||, try, for, while, job or step."""
+
+    waits_for: frozenset[Branch] | None = None
+    """For a job, those that end before it starts. Other jobs run beside it, whatever their order in the graph."""
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -65,9 +65,9 @@ def _plain(path: str) -> str:
 
 
 def _matches(path: str, pattern: str) -> bool:
-    return (
-        any(fnmatchcase(path, one) for one in (pattern, f"{pattern}/*", pattern.replace("**/", ""))) or pattern == "."
-    )
+    if pattern == ".":
+        return not path.startswith(("/", HOLE))
+    return any(fnmatchcase(path, one) for one in (pattern, f"{pattern}/*", pattern.replace("**/", "")))
 
 
 def _folder(pattern: str, files: dict[str, Value]) -> str:

@@ -66,6 +66,8 @@ class Passed:
             writes = self._since(Act.PRINT)
         else:
             writes = [write for write in self._since(Act.WRITE) if write.target and path_key(write.target) == key]
+        if channel.variable and writes:
+            self._builder.set(key, None)  # The host has taken the lines, so they go nowhere else.
         lines = self._lines([write for write in writes if all(region.called for region in write.region.outward())])
         unread: list[Effect] = []
         for line in lines:

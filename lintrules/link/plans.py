@@ -18,7 +18,7 @@ from lintrules.frontends.plan_source import PlanSource
 from lintrules.hosts.fragment import Fragment
 from lintrules.hosts.plan import Job, Plan, Use
 from lintrules.ir.builder import Builder
-from lintrules.ir.graph import Act, Op, Value
+from lintrules.ir.graph import Act, Branch, Op, Value
 from lintrules.ir.variables import Variables
 from lintrules.link.artifacts import Artifact
 from lintrules.link.channels import passes
@@ -33,6 +33,7 @@ MAX_BORROWED = 150_000
 class _Ended(NamedTuple):
     """A job that has been traced."""
 
+    branch: Branch
     ok: Value | None
     """None if it cannot fail the run."""
     healthy: Value
@@ -141,7 +142,9 @@ class Run:
                 results.append(self._steps(plan, job, machine, names, inherited))
             builder.variables, frame.region.inner.ok = outer, results[0].ok
 
-        arm = builder.either(site, "job", test, perform, lambda: None).branch.arms[0]
+        branch = builder.either(site, "job", test, perform, lambda: None).branch
+        arm, earlier = branch.arms[0], [one.branch for one in needed]
+        branch.waits_for = frozenset(earlier).union(*(one.waits_for or () for one in earlier))
         ok = None if tolerates(expressions, job.tolerated, names) else passes(builder, site, [(arm, results[0].ok)])
         outputs, null = results[0].outputs or Namespace(), builder.constant(site, None)
         members = {
@@ -152,6 +155,7 @@ class Run:
         if job.starts_afresh:
             healthy, conditions = builder.constant(site, True), ()
         return _Ended(
+            branch,
             ok,
             builder.value(Op.PASSED, site, expressions.all_of(site, [healthy, ok])) if ok else healthy,
             (*conditions, test) if plan.skips_spread and test is not success else conditions,

@@ -5,6 +5,7 @@ from textwrap import dedent, indent
 import pytest
 from support.runs import Run
 
+from lintrules.analysis.effects import effects_after
 from lintrules.analysis.uses import downstream
 from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import Act, Op
@@ -270,6 +271,17 @@ def test_needs(jobs):
     assert [run.runs(one) for one in ("ship", "alone", "alarm")] == [False, True, True]
     assert run.arguments("report") == ["failure", "skipped", ""]
     assert run.now.reaches(run.command("report"))
+
+
+def test_only_the_jobs_that_wait_for_one_come_after_it(jobs):
+    run = jobs("""
+        test: {steps: [run: pytest, run: report]}
+        beside: {steps: [run: beside]}
+        build: {needs: test, steps: [run: compile]}
+        ship: {needs: [build, beside], steps: [run: ship]}
+    """)
+    later = [effect.program for effect in effects_after(run.command("pytest")) if effect.act is Act.RUN]
+    assert later == ["report", "compile", "ship"]
 
 
 def test_a_tolerated_job_reads_as_a_success(jobs):
