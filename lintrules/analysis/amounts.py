@@ -11,7 +11,7 @@ from lintrules.analysis.effects import kind_of, side
 from lintrules.analysis.evidence import Handling, SinkKind
 from lintrules.analysis.handling import Handler, refusal
 from lintrules.analysis.hazard import Miscounts, Partial, Sink
-from lintrules.analysis.labels import is_called_a_part, labels_on, message_of, spoken, states_sample
+from lintrules.analysis.labels import function_names, is_called_a_part, labels_on, message_of, spoken, states_sample
 from lintrules.analysis.lists import Form, Shape
 from lintrules.analysis.loops import loops_around
 from lintrules.analysis.outcome import Outcome
@@ -31,6 +31,7 @@ _SURELY_HELD = 100
 _MAX_READINGS = 16
 _NEAR = 3
 """How many of the effects after a test are its verdict."""
+_ENDS = (Kind.EXTREME, Kind.LAST)
 _NUMBERS = (SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 
 
@@ -63,10 +64,10 @@ def partial_list(flow: Flow, source: Placed, scenario: Partial) -> Iterator[Outc
 def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> Outcome:
     """No handler counts: code that objects to the answer still does not know that the list was cut."""
     result = reading.result
-    if any(states_sample(message, cap) for message in _verdicts_on(result)):
+    if reading.kind not in _ENDS and any(states_sample(message, cap) for message in _verdicts_on(result)):
         return Outcome([], [])
     is_number = reading.kind in (Kind.COUNT, Kind.TALLY)
-    claims = [use for use in uses(result, as_content) if _is_claim(use, cap, is_number=is_number)]
+    claims = [use for use in uses(result, as_content) if _is_claim(use, reading, cap)]
     sinks = list(sinks_of(flow, claims, source, is_number=is_number))
     tests, given = [result], reading.missed
     if reading.kind is Kind.COUNT:
@@ -89,11 +90,18 @@ def _differs(test: Placed, wrong: Supposition, right: Supposition) -> bool:
     return isinstance(test, Value) and wrong.truth(test) != right.truth(test)
 
 
-def _is_claim(use: Use, cap: int | None, *, is_number: bool) -> bool:
-    """A label can own up to the part, and a number that is printed in each round of a loop only shows progress."""
-    if any(states_sample(label, cap) for label in labels_on(use.path)) or (is_number and is_called_a_part(use.path)):
+def _is_claim(use: Use, reading: Reading, cap: int | None) -> bool:
+    """A label can own up to the part, but "the latest" of one element is the very claim.
+
+    A number that is printed in each round of a later loop only shows progress.
+    """
+    if reading.kind in _ENDS:
+        return True
+    if any(states_sample(label, cap) for label in labels_on(use.path)):
         return False
-    return not is_number or all(loop.order < use.path[0].order for loop in loops_around(use.step))
+    if use.path[0] is not reading.result or reading.kind not in (Kind.COUNT, Kind.TALLY):
+        return True
+    return not is_called_a_part(use.path) and all(loop.order < use.path[0].order for loop in loops_around(use.step))
 
 
 def _verdicts_on(result: Value) -> Iterator[str]:
@@ -109,7 +117,7 @@ def _as_verdict(used: Value, made: Value) -> bool:
 
 def _trusted(flow: Flow, source: Placed, answer: Value, reading: Reading, cap: int | None) -> Iterator[Sink]:
     """Where a test of it goes, even if it is not known which way the test falls."""
-    found = [use for use in uses(answer, _as_verdict) if _is_claim(use, cap, is_number=False)]
+    found = [use for use in uses(answer, _as_verdict) if _is_claim(use, reading, cap)]
     yield from (Sink(SinkKind.DECIDES, use.path[-1]) for use in found if _is_decision(use))
     if reading.kind is not Kind.TALLY:
         yield from (one for one in sinks_of(flow, found, source, is_number=False) if one.kind not in _NUMBERS)
@@ -134,6 +142,9 @@ def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
             yield Sink(SinkKind.SWEEPS, step, step)
         elif reading.kind is Kind.SWEEP:
             yield Sink(SinkKind.SKIPS_CHECK if kind_of(flow, step) == "check" else SinkKind.SKIPS_WORK, step, step)
-    elif role is not Role.WRITTEN or (step.target and sounds_like("whole", spoken(text_of(step.target)))):
-        sinks = sinks_of(flow, [Use(role, step, (reading.result,))] if role else [], reading.result, is_number=False)
-        yield from (sink for sink in sinks if sink.kind is not SinkKind.PRINTED)
+    elif role is not None and role is not Role.PRINTED:
+        names = [spoken(text_of(step.target).rpartition("/")[2])] if step.target else function_names(step)
+        is_called_all = any(sounds_like("whole", name) for name in names)
+        for sink in sinks_of(flow, [Use(role, step, (reading.result,))], reading.result, is_number=False):
+            if sink.kind is SinkKind.ESCAPES or (is_called_all and sink.kind is SinkKind.STORED):
+                yield sink._replace(kind=SinkKind.TOTAL) if is_called_all else sink

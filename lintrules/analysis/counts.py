@@ -38,6 +38,12 @@ def thresholds(count: Value) -> Iterator[Threshold]:
                     yield Threshold(test, _MIRRORED.get(test.name, test.name), left)
 
 
+def out_of_reach(count: Value, cap: int | None) -> int | None:
+    """A threshold that the author expects the count to meet, and that the cap rules out."""
+    tests = (test for test in thresholds(count) if test.operator not in ("==", "!=")) if cap else ()
+    return next((test.needs for test in tests if (test.needs or 0) > (cap or 0)), None)
+
+
 def _keeps_scale(used: Value, made: Value) -> bool:
     """What a ratio is compared with says nothing of how high the count must go."""
     if made.op is Op.ARITHMETIC:

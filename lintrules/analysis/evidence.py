@@ -37,7 +37,7 @@ class SinkKind(Enum):
     DUPLICATES = auto()  # what seems absent is made a second time
     ALL_CLEAR = auto()  # because of it the code says that all is well, or holds back a warning
     ANNOUNCED = auto()  # success is announced after it, whatever happened
-    TOTAL = auto()  # a number is called the total
+    TOTAL = auto()  # a number is called the total, or a list all of them
     ANSWERS = auto()  # a number is returned, printed bare or handed to a program as the answer
     SUCCEEDS = auto()  # the status that decides the run is 0
     BUILDS_ON = auto()  # later work goes ahead

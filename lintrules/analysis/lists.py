@@ -109,7 +109,7 @@ def _gives_body(used: Value, made: Value) -> bool:
         return False
     if call.receiver is used:
         return call.method in names("bodies") or call.method in names("row_methods")
-    return call.argument(0) is used and call.method in names("containers")
+    return call.argument(0) is used and call.method in names("containers") | names("row_methods")
 
 
 def _wrapped(shape: Shape, key: str) -> Shape | None:
@@ -155,6 +155,8 @@ def _grepped(shape: Shape, made: Value) -> Shape | None:
 def _through_list(used: Value, shape: Shape, made: Value) -> Shape | None:
     if shape.form is Form.NUMBER:
         return shape if made.op is Op.MAP else None
+    if made.language == "python" and used.op is Op.CUT and made.name in ("split", "strip", "text", "regex", "lines"):
+        return None  # What was sliced is a string.
     if made.op is Op.ITEM:
         return shape._replace(form=Form.ITEMS, item=made, nested=False, guessed=False)
     if made.op is Op.FILTER:
@@ -165,8 +167,6 @@ def _through_list(used: Value, shape: Shape, made: Value) -> Shape | None:
         return None
     if made.name == "json" and shape.form is Form.LINES and made.language != "python":
         return shape._replace(form=Form.ITEMS, item=made, nested=False)
-    if made.language == "python" and made.name in ("split", "strip", "text") and used.op is Op.CUT:
-        return None  # What was sliced is a string.
     if made.name == "sort":
         return shape._replace(sort=shape.sort or made)
     return shape._replace(form=Form.LIST) if made.name in ("lines", "split") and made.language != "shell" else shape

@@ -68,6 +68,9 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
     if isinstance(source, Effect) and _writes_back(effect, source):
         return SinkKind.DESTROYS
     if use.role is Role.ARGUMENT:
+        is_in_document = is_number and any(value.op is Op.RECORD for value in use.path)
+        if is_in_document and is_called_the_total(use.path) and not is_called_a_part(use.path):
+            return SinkKind.TOTAL
         return SinkKind.ANSWERS if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:

@@ -19,7 +19,7 @@ _CONSEQUENCES = {
     SinkKind.DUPLICATES: ("{it} can make a duplicate", "this reads as absent"),
     SinkKind.ALL_CLEAR: ("that reads as all being well", "this reads as all being well"),
     SinkKind.ANNOUNCED: ("success is announced", "this is said all the same"),
-    SinkKind.TOTAL: ("the number is given as the whole", "the number is given out here"),
+    SinkKind.TOTAL: ("the result is given as the whole", "it is given out here"),
     SinkKind.ANSWERS: ("the number is given as the answer", "the number is given out here"),
     SinkKind.SUCCEEDS: ("the {unit} still succeeds", ""),
     SinkKind.BUILDS_ON: ("{it} goes ahead", "this goes ahead"),

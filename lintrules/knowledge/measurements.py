@@ -37,6 +37,10 @@ def error_response() -> Mapping[str, Any]:
     return dict(table("measurements")["error_response"]["attributes"])
 
 
-def limit_flags(program: str) -> Sequence[str]:
+def ranking_flags(program: str) -> Sequence[str]:
+    return list(table("measurements")["ranking_flags"]["programs"].get(program, ()))
+
+
+def limit_flags(command: str) -> Sequence[str]:
     row = table("measurements")["limit_flags"]
-    return [*row["any"], *(row["git"] if program == "git" else ())]
+    return [*row["any"], *row["commands"].get(command, ())]

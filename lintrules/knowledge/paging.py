@@ -60,6 +60,8 @@ class Source(NamedTuple):
     """Parameters that filter the page after it is cut."""
     few: bool = False
     """It seldom has a second page."""
+    ample: int = 0
+    """What one parent or prefix holds seldom fills a page of this size."""
     grows: bool = False
     """It piles up with use, even under one parent or filter."""
     history: bool = False
@@ -78,6 +80,24 @@ class Source(NamedTuple):
     """A POST can read it."""
     beside: bool = False
     """It caps another part of a reply that some other row describes too."""
+
+
+class Client(NamedTuple):
+    """What a program does about pages. paging.toml describes the fields."""
+
+    operations: bool = False
+    merges_arrays: bool = False
+    header_flags: tuple[str, ...] = ()
+    fail_flags: tuple[str, ...] = ()
+    repair: str = ""
+    joining_repair: str = ""
+    ceiling_repair: str = ""
+
+
+@cache
+def client(program: str) -> Client:
+    fields = _fields(table("paging")["clients"].get(program, {}))
+    return Client(**{key: value for key, value in fields.items() if key in Client._fields})
 
 
 class Ceiling(NamedTuple):
@@ -109,6 +129,10 @@ def service(name: str) -> Source:
     return _amended(Source(""), table("paging")["services"][name])
 
 
+def aws() -> Source:
+    return service("aws")
+
+
 def words(name: str) -> list[str]:
     return list(table("paging")["words"][name])
 
@@ -119,10 +143,6 @@ def http(name: str) -> list[str]:
 
 def says(name: str, text: str) -> bool:
     return re.search(table("paging")["words"][name], text) is not None
-
-
-def sayings(name: str, text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(table("paging")["words"][name], text)
 
 
 def sources_at(url: str, hints: str, knowledge: Knowledge) -> list[Source]:
@@ -174,7 +194,7 @@ def aws_operations(operation: str) -> dict[str, Source]:
     found = {}
     for line in _aws_lines().get(fold(operation), ()):
         name, title, lists, bounds, position, limit, size, maximum = _cells(line, 8)
-        source = service("aws")._replace(
+        source = aws()._replace(
             lists=tuple(filter(None, lists.split(","))),
             bounds=tuple(bounds.split(",")),
             position=position,

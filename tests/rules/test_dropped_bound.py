@@ -4,7 +4,7 @@ import jq
 import pytest
 from support.linting import lint
 
-from lintrules.flow.pages import PROGRAMS
+from lintrules.frontends.http import PAGING_PROGRAMS
 from lintrules.knowledge import paging
 from lintrules.knowledge.tables import Knowledge, table
 
@@ -25,7 +25,8 @@ def test_a_count_is_marked_at_the_reducer_with_its_source_beside_it(tmp_path):
     code = f"gh api {RUNS} --jq '.workflow_runs | length'"
     found = finding(tmp_path, code)
     assert (marked(code, found.location), found.label) == ("length", "total_count is dropped here")
-    assert [(marked(code, one.location), one.message) for one in found.related] == [(RUNS, "30 workflow runs at most")]
+    request = found.related[0]
+    assert (marked(code, request.location), request.message) == (RUNS, "30 workflow runs at most")
 
 
 def test_a_sweep_is_marked_at_the_call_that_names_the_list(tmp_path):
@@ -194,7 +195,7 @@ def test_a_wrong_row_is_explained(row, problem):
 
 
 def test_every_program_in_the_table_is_looked_for():
-    assert set(paging.command_sources(Knowledge())) <= set(PROGRAMS)
+    assert set(paging.command_sources(Knowledge())) <= set(PAGING_PROGRAMS)
 
 
 def test_rows_have_known_fields_and_a_source():

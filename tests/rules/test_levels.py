@@ -15,7 +15,6 @@ KNOWN_MISSES = [
     "respelled/pipefail-hides-the-match:bad",
     "respelled/python-client-module:bad",
     "respelled/tests-tee-under-a-remark:bad",
-    "respelled/window-filter-no-failures:bad",
 ]
 
 

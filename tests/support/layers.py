@@ -15,11 +15,7 @@ PACKAGE = Path(lintrules.__file__).parent
 # Rules, and paths under lintrules/, that are not yet on the shared analysis. Take each out as it moves.
 NOT_YET_MOVED = {
     # bounds
-    "broken-pager",
-    "dropped-bound",
     "error-as-zero",
-    "per-page-reducer",
-    "truncated-count",
     "rules/bounds/_[!_]*",
     # counts
     "miscounted-lines",

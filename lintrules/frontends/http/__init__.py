@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from lintrules.frontends.http.requests import Request
 
 HTTP_PROGRAMS = ("gh", "glab", "curl", "wget")
+PAGING_PROGRAMS = (*HTTP_PROGRAMS, "aws", "kubectl", "helm")
+"""Those that paging.toml has rows for. Only code that runs one needs that table."""
 
 
 def request_of(step: Effect) -> Request | None:

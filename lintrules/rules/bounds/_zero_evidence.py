@@ -7,11 +7,10 @@ from enum import Enum, auto
 from itertools import islice
 
 from lintrules.analysis.effects import complains, kind_of
+from lintrules.analysis.labels import function_names
 from lintrules.flow.claims import Stake, action_of
 from lintrules.flow.fallbacks.origins import Reach, feeds_grep, is_validated
 from lintrules.flow.fallbacks.trust import Trust
-from lintrules.flow.pages import pages_in
-from lintrules.flow.pages.labels import function_names
 from lintrules.flow.statuses import is_declared_optional, is_tested, supposing_failure, would_be_refused
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Region, Value
@@ -20,6 +19,7 @@ from lintrules.ir.values import number_of, text_of, upstream
 from lintrules.knowledge.measurements import mentions, names
 from lintrules.rules.bounds._zero_doubts import may_be_harmless
 from lintrules.rules.bounds._zero_grounds import has_grounds
+from lintrules.sources.pages import pages_in
 from lintrules.text import Span
 
 

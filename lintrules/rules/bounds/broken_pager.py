@@ -1,6 +1,6 @@
 """A paging loop can stop before the list ends, and says nothing when it does.
 
-The loop looks thorough, so its result is trusted as complete. It speaks when:
+The loop looks thorough, so its result is trusted as complete. But it can end early in several ways:
 
 - it stops at the first short page, but asks for more than the server sends. GitHub lowers `per_page=500` to 100 without
   a word, so page one looks like the last. The same goes for an offset that moves on by more than a page holds;
@@ -9,17 +9,7 @@ The loop looks thorough, so its result is trusted as complete. It speaks when:
 - it has a budget of pages, and running out looks the same as finishing;
 - a failed request ends it just as the last page does.
 
-It is silent when running out raises, is printed or is returned as a flag, when the number of pages comes from the
-server's total, and when the loop follows something other than pages, such as a chain of parents.
-
-A budget is written on purpose, so it is default only if the result passes for the whole list: a total is reported, or
-the function, a comment or the output file's name promises all of it. It must also allow fewer than 3,000 entries (2,000
-if a caller can raise it, 500 of one pull request; a page of unknown size counts as 100), and not take the top of a
-sorted search.
-
-`--strict` adds the other budgets, errors that are printed but still leave a partial list to be used as the whole, loops
-that a comment calls best effort, loops in a function that its shell script never calls, and loops in Python files that
-support tests.
+Leave the loop only on the server's own sign of the end. Fail, or say that the list is incomplete, on any other way out.
 
 ## Bad
 
@@ -86,20 +76,124 @@ echo "Branches: $total"
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from lintrules.flow.pages import pages_in
-from lintrules.ir.graph import Flow
-from lintrules.rules.bounds import _signs
-from lintrules.rules.rule import Fault
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Scenario, Source
+from lintrules.analysis.labels import function_names, spoken, states_sample
+from lintrules.ir.graph import Flow, Placed
+from lintrules.sources.pages import pages_in, signs
 
-PYTHON_SIGNS = (*_signs.COMMANDS, *_signs.REQUESTS, *_signs.CLIENTS, *_signs.POSITIONS)
+if TYPE_CHECKING:
+    from lintrules.sources.pages.pagers import Pager
+
+PYTHON_SIGNS = (*signs.COMMANDS, *signs.REQUESTS, *signs.CLIENTS, *signs.POSITIONS)
+
+_ENDS = Reaches(SinkKind.ENDS_WAIT)
+_AMPLE = 3000
+"""A budget that lets this many entries through is there in case, and is not expected to run out."""
+_USUAL_PAGE = 100
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    first_pages = {page.pager: page for page in reversed(pages_in(flow))}
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    first_pages = {page.pager: page for page in reversed(pages_in(flow)) if page.pager}
     for loop, page in first_pages.items():
-        if loop is not None:
-            from lintrules.rules.bounds._early_ends import plainest_fault
+        from lintrules.sources.pages.pagers import pager_of
 
-            if fault := plainest_fault(flow, page, loop):
-                yield fault
+        if pager := pager_of(flow, page, loop):
+            yield from (*_short_pages(pager), *_errors(pager), *_budgets(pager))
+
+
+def _short_pages(pager: Pager) -> Iterator[Hazard]:
+    from lintrules.sources.pages.marks import at_most
+
+    page, source = pager.page, pager.page.source
+    cap = page.cap if source.maximum or page.limit is None else None
+    sends = f"{source.name} sends {cap} {source.noun} a page {at_most(page)}"
+    tests = list(pager.short_page_tests())
+    for test in tests:
+        if cap and test.needs and test.needs > cap:
+            yield _hazard(
+                pager,
+                (test.test, "every page is shorter than this"),
+                f"{sends}, so the first page is taken for the last",
+                f"compare with the {cap} that a page can hold, or go on until a page is empty",
+            )
+    for test in pager.thinned_page_tests():
+        if test.needs is not None and test.needs == page.cap:
+            yield _hazard(
+                pager,
+                (test.test, "this counts only what the filter kept"),
+                f"a full page looks short once it is filtered, so the {source.noun} after it are left out",
+                "compare the length of the page as it came, before the filter",
+            )
+    stride = pager.stride()
+    if cap and stride and stride[1] > cap:
+        yield _hazard(
+            pager,
+            (stride[0], f"this moves on by {stride[1]}"),
+            f"{sends}, so the rest of every {stride[1]} are skipped",
+            "move on by the number of entries that came back",
+        )
+    early = tests[0].test if tests else pager.empty_page_test() if page.filters_late or source.empty_pages else None
+    if source.short_pages and early is not None:
+        yield _hazard(
+            pager,
+            (early, "this is not the end of the list"),
+            f"{source.name} can send a short or empty page with more to come, so the loop can stop early",
+            source.repair,
+        )
+
+
+def _errors(pager: Pager) -> Iterator[Hazard]:
+    from lintrules.sources.pages.failures import error_ends
+
+    for end in error_ends(pager):
+        yield _hazard(
+            pager,
+            (end.test, "a failed request ends the loop here"),
+            f"a failed request reads as the end of the {pager.page.source.noun}, so a partial list passes as whole",
+            "fail when a request fails, and leave the loop only on the last page",
+            Likelihood.QUERY,
+            _ENDS._replace(signs=end.given),
+        )
+
+
+def _budgets(pager: Pager) -> Iterator[Hazard]:
+    from lintrules.sources.pages.budgets import silent_budgets
+
+    page = pager.page
+    for budget in silent_budgets(pager):
+        if any(states_sample(name, None) for name in (*function_names(pager.loop), *map(spoken, budget.limit.names))):
+            continue
+        pages = f"{budget.rounds} pages" if budget.rounds and budget.way_out is None else "its budget of pages"
+        cause = f"the loop stops after {pages} without a word"
+        entries = (budget.rounds or _AMPLE) * (page.cap or _USUAL_PAGE)
+        hazard = _hazard(
+            pager,
+            (budget.place, "running out looks like finishing"),
+            f"{cause}, so the {page.source.noun} beyond are left out",
+            "fail, or say that the list is incomplete, when the last allowed page is not the end",
+            Likelihood.CHOSEN if entries < _AMPLE else Likelihood.SELDOM,
+        )
+        yield hazard
+        for reading in pager.readings:
+            yield hazard._replace(scenario=Partial(page.replies[0], entries, reading), message=cause)
+
+
+def _hazard(
+    pager: Pager,
+    at: tuple[Placed, str],
+    message: str,
+    advice: str,
+    likelihood: Likelihood = Likelihood.PARTIAL,
+    scenario: Scenario = _ENDS,
+) -> Hazard:
+    from lintrules.repairs.paging import with_ceiling
+    from lintrules.sources.pages import marks
+
+    page = pager.page
+    mark = Mark(marks.first_line(at[0].span), at[1])
+    related = marks.request_marks(pager.flow, page, mark.span)
+    source = Source(page.step or pager.loop, likelihood)
+    return Hazard(source, mark, scenario, message, Repair(with_ceiling(page, advice)), related, origin=pager.loop.span)

@@ -4,52 +4,12 @@ APIs and list commands answer with a page: 30 entries from GitHub, 20 from `gh r
 of that page stops at the page size, a search of it misses what is on page two, and a clean-up leaves the rest behind.
 Nothing fails, and the code is right until the list outgrows its first page.
 
-It speaks when the page is reduced (`length`, `wc -l`, `len`, a sum, a maximum, any, all, the last element, a search
-that can end in "none"), acted on element by element, or returned or published as the list, and nothing that says there
-is more (`total_count`, a next token, a page that came back full) affects the result. It also speaks when a total that
-stops counting, such as Elasticsearch's at 10,000, is read without the flag that says so.
+The same goes for a total that stops counting, such as Elasticsearch's at 10,000, and for a list that stops at a ceiling
+however it is paged, such as a GitHub search at 1,000.
 
-Some lists stop at a ceiling however they are paged: a GitHub search at 1,000, a pull request's commits at 250. A count
-or a search of all their pages is reported too. That is default for a count that is stated as the total of a search or
-of workflow runs, and for a threshold above the ceiling; the rest is strict.
-
-It is silent when:
-
-- the total or token is checked or reported, or the count is compared with the limit;
-- a loop pages through the list or drains it, or the client fetches every page by itself;
-- the time that the list starts from is saved from the page, so that the next run takes the rest;
-- the page is enough: an emptiness test behind a server-side filter, a threshold below the page size, the first element
-  of a newest-first list. DynamoDB filters after it cuts the page, so there an empty page proves nothing;
-- the code says that it means the last so many, or only shows the list;
-- the request names the fields that it wants, and the list is not among them;
-- it is a Python test, which knows how much data it has put there.
-
-A limit that the code sets is taken to be meant, and so is the first page of a history (releases, commits, workflow
-runs, a channel's messages) unless each entry is changed, and a reply whose request is out of sight. These are reported
-by default only if the rest matters:
-
-- a count or sum of the page is reported, or compared with a number that it cannot reach. A count printed before the
-  entries of a chosen limit are worked through, or as "Found 50" before they are put to use, is only the size of that
-  batch;
-- the request asks for a span of time, or its function or a comment on it promises all of the list;
-- a verdict needs every entry to pass, or rests on checks, review threads, changed files or alerts;
-- the list starts at the oldest, and the code takes its last entry, works through it or waits for a new one;
-- the list starts at the newest, and the code takes its last entry or deletes each;
-- the list piles up with use, as objects, image tags and project items do, or is filtered after it is cut.
-
-`--strict` adds the other limits and histories, limits above 100, lists that seldom have a second page, searches (unless
-finding nothing passes a check), batches and read-only sweeps among one label or author, polls of a newest-first list,
-counts that are only logged or that size a batch of work, counts and searches of the newest whose limit is printed,
-functions that their shell script never calls, and tests that read an AWS account without putting anything there. It
-also adds lists that are likely to be short: what one AWS parent or filter holds, unless it piles up with use (objects,
-images, events, users); a DynamoDB query that neither counts nor filters on the server; the list of something that the
-code has just created; unread notifications; 100 jobs or reviews; a span of time that is searched with less than the
-largest page; a list that a comment assumes to fit in its limit; and what Python files that support tests read.
-
-Strict only, too, are a search of what a search endpoint has found, and a reply from an unknown API that only a common
-key such as `jobs` or `results` marks as a page. A count of such `results` is default unless it is put in a record.
-
-[Paged sources](../sources.md) lists what is recognised, and shows how to add an API.
+Read the total that the source gives, fetch every page, or fail when the page comes back full. If only the latest so
+many are meant, say so beside the number. [Paged sources](../sources.md) lists what is recognised, and shows how to add
+an API.
 
 ## Bad
 
@@ -98,43 +58,111 @@ print("Contributors:", len(people))
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
-from lintrules.flow.pages import pages_in
-from lintrules.ir.graph import Flow, Placed
-from lintrules.rules.bounds import _signs
-from lintrules.rules.rule import Fault
+from lintrules.analysis.counts import out_of_reach, thresholds
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
+from lintrules.analysis.labels import function_names, spoken, states_sample
+from lintrules.analysis.readings import Kind, Reading
+from lintrules.ir.graph import Flow, Loop, Op
+from lintrules.sources.pages import pages_in, signs
 
 if TYPE_CHECKING:
-    from lintrules.flow.pages.page import Page
+    from lintrules.sources.pages.page import Page
 
-PYTHON_SIGNS = (*_signs.COMMANDS, *_signs.REQUESTS, *_signs.CLIENTS)
+PYTHON_SIGNS = (*signs.COMMANDS, *signs.REQUESTS, *signs.CLIENTS)
 
-
-def match(flow: Flow) -> Iterator[Fault]:
-    blamed: dict[Placed, Page] = {}
-    pages = pages_in(flow)
-    for page in (_taken(page, pages) for page in pages if not page.is_narrowed):
-        if page is not None:
-            from lintrules.rules.bounds._one_page import fault, misplaced_trust
-
-            trust = misplaced_trust(flow, page)
-            if trust and not _is_blamed(page, blamed.setdefault(trust.claim.place, page)):
-                yield fault(flow, page, trust)
+_CAUSES = {
+    Kind.COUNT: "only one page of {} is counted",
+    Kind.TALLY: "only one page of {} is summed up",
+    Kind.EXTREME: "only one page of {} is ranked",
+    Kind.LAST: "this is the last of only one page of {}",
+    Kind.SWEEP: "only one page of {} is worked through",
+    Kind.WHOLE: "only one page of {} is fetched",
+}
+_REDUCERS = (Kind.COUNT, Kind.TALLY, Kind.EXTREME, Kind.LAST)
 
 
-def _taken(page: Page, pages: list[Page]) -> Page | None:
-    """The part of the list that the code gets, if that may not be all of it."""
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    for page in filter(None, map(_part_in_hand, pages_in(flow))):
+        from lintrules.sources.pages.bounds import unbounded_readings
+
+        yield from (_hazard(flow, page, reading) for reading in unbounded_readings(flow, page))
+
+
+def _part_in_hand(page: Page) -> Page | None:
+    """One page, or all the pages up to a ceiling."""
+    if page.is_narrowed:
+        return None
     if not page.fetches_all and not page.pager:
-        return None if page.is_turned_by_hand and not page.is_one_more(pages) else page
+        return None if page.is_turned_by_hand else page
+    from lintrules.sources.pages.pieces import first_apart
+
     whole = page.whole()
-    if whole is not None and page.fetches_all:
-        from lintrules.rules.bounds._each_page import faults
-
-        return None if any(faults(page)) else whole  # per-page-reducer's help covers the ceiling.
-    return whole
+    return None if whole and page.fetches_all and first_apart(page) else whole  # That is for per-page-reducer.
 
 
-def _is_blamed(page: Page, first: Page) -> bool:
-    """One reply is found twice if it is known both by its request and by its keys, or asked for in two ways."""
-    return page is not first and (page.step is None or (page.url != "" and page.url == first.url))
+def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
+    from lintrules.repairs.paging import one_page_repair
+    from lintrules.sources.pages import marks, witness
+
+    at = Mark(marks.first_line(reading.place.span), _label(page, reading))
+    related = marks.request_marks(flow, page, at.span)
+    request = marks.request_span(flow, page)
+    if request and _is_lost_in_request(page, reading) and request.file is flow.fragment.text.file:
+        at, related = Mark(request, marks.capacity(page)), () if request == at.span else (at,)
+    is_shown = not page.is_whole and reading.result.op in (Op.COUNT, Op.REDUCE)
+    return Hazard(
+        Source(page.step or reading.place, _likelihood(page, reading)),
+        at,
+        Partial(page.replies[0], page.cap, reading),
+        _cause(page, reading),
+        Repair(one_page_repair(page, reading)),
+        related,
+        origin=(request or page.replies[0].span, page.source.lists),
+        witness=partial(witness.one_page, page, reading.result) if is_shown else None,
+    )
+
+
+def _likelihood(page: Page, reading: Reading) -> Likelihood:
+    """What is looked up in a history is mostly recent. A name can say that only the latest are meant."""
+    is_lookup = reading.kind is Kind.MATCH or (page.source.history and reading.kind in (Kind.SEARCH, Kind.WHOLE))
+    if is_lookup and page.order == "newest" and not page.has_window:
+        return Likelihood.WINDOW
+    limits = page.limit.values if page.limit else ()
+    names = [*function_names(page.step or reading.place), *(spoken(name) for one in limits for name in one.names)]
+    if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):
+        return Likelihood.WINDOW
+    is_plain_count = reading.kind is Kind.COUNT and reading.shape.search is None
+    return Likelihood.SELDOM if page.is_whole and not is_plain_count else page.likelihood
+
+
+def _is_lost_in_request(page: Page, reading: Reading) -> bool:
+    """With no one reducer to blame, or a limit that was chosen far from it, the request is what must change."""
+    is_search = reading.kind is Kind.COUNT and reading.shape.search and any(thresholds(reading.result))
+    if reading.kind not in _REDUCERS or is_search or isinstance(reading.place, Loop):
+        return True
+    return page.limit is not None and page.step is not None and not page.step.span.overlaps(reading.place.span)
+
+
+def _cause(page: Page, reading: Reading) -> str:
+    from lintrules.sources.pages.marks import at_most
+
+    noun = page.source.noun
+    if page.source.saturates:
+        return f"this total stops counting at {page.cap:,} with only a flag to say so"
+    if page.ceiling is not None and page.cap == page.ceiling.size and (page.is_whole or page.limit is not None):
+        return f"only {page.cap:,} {noun} come, however many are asked for"
+    if reading.kind is Kind.COUNT and (needs := out_of_reach(reading.result, page.cap)):
+        return f"one page holds {page.cap} {noun} {at_most(page)}, so its count never reaches {needs}"
+    return _CAUSES.get(reading.kind, "only one page of {} is searched").format(noun)
+
+
+def _label(page: Page, reading: Reading) -> str:
+    if page.is_whole:
+        return "this sees only those"
+    bound = page.source.total or ("" if page.is_unknown_api else next(iter(page.source.bounds), ""))
+    is_dropped = reading.kind is Kind.COUNT and not reading.shape.search and not page.client.operations
+    return f"{bound} is dropped here" if bound and is_dropped else "this sees only that page"

@@ -4,22 +4,12 @@
 After that a variable holds three lines, `[ "$n" -gt 0 ]` prints an error and takes its `else` branch, and `last` gives
 the last of every page.
 
-It speaks when a count, sum, maximum, any, all, grouping, first, last or slice is applied to pages that are not joined:
+The same happens in jq to pages that are objects (`.workflow_runs`, GraphQL) or that come from `glab api --paginate`,
+and in the AWS CLI's `--query` with `--output text`. The length of the array that `--slurp` makes is the number
+of pages.
 
-- in `--jq` or `--template` under `gh api --paginate`;
-- in jq, on pages that are objects (`.workflow_runs`, GraphQL) or that come from `glab api --paginate`;
-- to the array that `--slurp` or `jq -s` makes, whose length is the number of pages;
-- in the AWS CLI's `--query` with `--output text`.
-
-It is silent when the filter yields one result for each element, when the pages' results are added up or picked from
-afterwards, and when gh itself merges bare arrays on their way into jq, which it has done since 2.31. Bare results in a
-file that the code names again are taken to be added up there.
-
-`--fix --unsafe-fixes` writes `--output json` where an AWS query is one `length`, which reads the same in both forms.
-
-`--strict` adds lists that seldom have a second page, and a search for one element that prints nothing for other pages.
-An AWS list shows by default only if it piles up with use (objects, images, events), or is asked for whole and has a
-known page size.
+Join the pages before the filter runs, or add up its answers afterwards. `--fix --unsafe-fixes` writes `--output json`
+where an AWS query is one `length`, which reads the same in both forms.
 
 ## Bad
 
@@ -68,18 +58,73 @@ print("Stars:", sum(len(page) for page in pages))
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from typing import TYPE_CHECKING
 
-from lintrules.flow.pages import pages_in
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Source
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
+from lintrules.sources.pages import pages_in
+
+if TYPE_CHECKING:
+    from lintrules.sources.pages.page import Page
 
 PYTHON_SIGNS = ("--paginate", "--query")
 
+_APART = "each page of {} is summed up by itself, so there are as many answers as pages"
+_LABELS = {"pages": "this is the number of pages", "first-page": "this sees only the first page"}
+_MESSAGES = {
+    "length": "each page of {} is counted by itself, so there are as many counts as pages",
+    "count": "each page of {} is counted by itself, so there are as many counts as pages",
+    "first": "this takes the first of each page of {}, so there are as many answers as pages",
+    "last": "this takes the last of each page of {}, so there are as many answers as pages",
+    "pages": "this counts the pages of {}, not what is on them",
+    "first-page": "only the first of the pages of {} is summed up",
+    "total": "every page of {} repeats the total, so this gives it several times over",
+    "array": "each page of {} becomes an array of its own, so several are published as one value",
+}
 
-def match(flow: Flow) -> Iterator[Fault]:
+
+def hazards(flow: Flow) -> Iterator[Hazard]:
     for page in pages_in(flow):
-        if page.fetches_all and not page.is_narrowed:
-            from lintrules.rules.bounds._each_page import faults
+        if page.fetches_all and not page.is_narrowed and isinstance(page.step, Command):
+            yield from _reduced_apart(page, page.step)
 
-            yield from islice(faults(page), 1)
+
+def _reduced_apart(page: Page, command: Command) -> Iterator[Hazard]:
+    from lintrules.repairs.paging import each_page_repair
+    from lintrules.sources.pages import marks, witness
+    from lintrules.sources.pages.pieces import Split, first_apart, is_merged
+
+    if (found := first_apart(page)) is None:
+        return
+    piece, use = found
+    span, used = piece.written or piece.result.span, marks.first_line(use.step.span)
+    flag = "--output" if page.client.operations else "--paginate"
+    words = zip(command.arguments, command.argv, strict=True)
+    fetch = next((word.span for word, text in words if text.startswith(flag)), command.span)
+    related = [Mark(fetch, "the pages are not joined")]
+    if not used.overlaps(span) and not used.overlaps(fetch):
+        related.append(Mark(used, "this takes it for one answer"))
+    # How many arrays `jq -s` gets from gh depends on gh's version, and `inputs` needs a real stream.
+    is_shown = not is_merged(page) and (piece.split is not Split.ITEMS or command.options.has("--slurp"))
+    shown = partial(witness.many_pages, page, piece.result, wrapped=piece.split is not Split.INPUTS)
+    yield Hazard(
+        Source(command, Likelihood.PARTIAL if _has_more_pages(page) else Likelihood.SELDOM),
+        Mark(span, _LABELS.get(piece.name, "this runs once for each page")),
+        Reaches(SinkKind.ANSWERS),
+        _MESSAGES.get(piece.name, _APART).format(page.source.noun),
+        each_page_repair(page, piece),
+        tuple(related),
+        subject=command.span.through(span) if command.pipeline or command.span.overlaps(span) else span,
+        witness=shown if is_shown else None,
+    )
+
+
+def _has_more_pages(page: Page) -> bool:
+    """Most AWS lists are of a few things under a quota, so there it takes a reason to expect a second page."""
+    source = page.source
+    if page.is_aws and source.grows:
+        return not source.whole
+    return not page.stays_small and (not page.is_aws or bool(source.size or source.filters_late))

@@ -4,38 +4,8 @@
 safe. Once the list outgrows the cap, a count taken after the cut stays at the cap, and a search after the cut misses
 whatever lies beyond it.
 
-It speaks when what the cut leaves is
-
-- counted or tallied, and the number is printed, published or returned as how many there are;
-- counted and held against a threshold that the cut puts out of reach;
-- searched, and finding nothing passes a check, gives an all-clear or deletes something.
-
-It is silent when the count is compared with the limit or with a lower threshold, when the whole is counted too, and
-when the label owns up to the cut ("showing", "first", "last 200 lines", "deleted"). It also leaves alone batches,
-divisors, a file's header, the top of a ranking and a limit that applies only on request. One page of an API is for
-[dropped-bound](dropped-bound.md).
-
-Most cuts are meant, and the number then rightly describes the part. So a count is default only if one of these holds:
-
-- it counts what is wrong ("errors", "broken", "stuck"), where too low a number reassures;
-- it is called a total or says how many there are, the items are not worked through, and they are not named "recent"
-  or "top";
-- the items are only counted or shown;
-- it is the `total` of a page whose offset the caller chooses.
-
-Even then, these are strict only:
-
-- a limit above 10,000; the caller's own, passed on as `limit=` or in SQL with no offset; unless the number is called a
-  total, any limit that is the caller's, a setting or stated in a comment;
-- a cut that picks the work to do: `MODELS[:n]`, the latest `$n` commits, the `top_k` best matches, a window of a
-  ranking that is not sent;
-- a number that is only logged, is printed before the work on those items, stands in for a missing total, is in a
-  summary sent along with its rows (a `total` right beside them is default), or is the bare length of a list that is
-  itself published or saved.
-
-A search is strict only if it is a loop that checks the first few and announces no success afterwards, if it reads the
-first lines of a text or a test's own data, if its result is only returned, or if the all-clear follows the work on a
-batch that a query's limit picks.
+Count or search before cutting, and cut only what is shown. If the part is what is meant, say so beside the number:
+"showing 20", "in the last 200 lines". One page of an API is for [dropped-bound](dropped-bound.md).
 
 ## Bad
 
@@ -80,9 +50,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.counts import out_of_reach
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
+from lintrules.analysis.readings import Kind
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Flow, Op, Value
-from lintrules.rules.rule import Fault
 
 PYTHON_SIGNS = (
     r"\[0? ?: ?[\w.]+\]",
@@ -108,13 +81,38 @@ PYTHON_SIGNS = (
 )
 
 
-def match(flow: Flow) -> Iterator[Fault]:
+_COUNT_REPAIRS = {
+    "query": 'ask the source for its count, with no limit, or say "at least" when the number reaches the limit',
+    "break": "go on counting after the cap, or report that the loop stopped early",
+}
+
+
+def hazards(flow: Flow) -> Iterator[Hazard]:
     cut_lists = [*flow.values[Op.CUT], *(command.reply for command in flow.commands if _may_take_a_limit(command))]
     is_used = any(isinstance(user, Value) for value in cut_lists for user in value.users)
-    if is_used or flow.calls or flow.effects[Act.BREAK]:
-        from lintrules.rules.bounds._cut_faults import faults
+    if not is_used and not flow.calls and not flow.effects[Act.BREAK]:
+        return
+    from lintrules.sources.cuts import cuts_in, unguarded_readings
 
-        yield from faults(flow)
+    for cut in cuts_in(flow):
+        kept = f"{cut.cap} items" if cut.cap else "a limited number of items"
+        for reading in unguarded_readings(flow, cut):
+            if reading.kind is Kind.SEARCH:
+                cause, advice = f"only {kept} are searched", "search the whole list, and cut only what is shown"
+            else:
+                cause = f"the list is cut to {kept} before it is counted"
+                advice = _COUNT_REPAIRS.get(cut.form, "count before cutting, and cut only what is shown")
+            is_fixed = reading.kind is Kind.COUNT and cut.likelihood is Likelihood.CHOSEN
+            needs = out_of_reach(reading.result, cut.cap) if is_fixed else None
+            if needs is not None:
+                cause = f"the count stops at {kept}, short of {needs}"
+            yield Hazard(
+                Source(cut.place, cut.likelihood if needs is None else Likelihood.CERTAIN),
+                Mark(cut.place.span, f"this keeps {kept}"),
+                Partial(cut.kept, cut.cap, reading),
+                cause,
+                Repair(advice),
+            )
 
 
 def _may_take_a_limit(command: Command) -> bool:

@@ -7,18 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.analysis.effects import complains, fails, following
-from lintrules.analysis.uses import REPORTED, Role, Use
-from lintrules.flow.pages.labels import labels_on
-from lintrules.flow.pages.loops import tests_before
-from lintrules.flow.pages.numbers import carries_number
-from lintrules.flow.pages.page import loops_around, varies_in
-from lintrules.flow.pages.pagers import Pager
-from lintrules.flow.pages.reading import Kind
-from lintrules.flow.pages.trust import is_export, real_uses
+from lintrules.analysis.loops import loops_around, tests_before, varies_in
+from lintrules.analysis.uses import Role, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Call, Effect, Op, Step, Value, effects_in
 from lintrules.ir.values import alternatives, number_of, plain, text_of, upstream
 from lintrules.knowledge import paging
+from lintrules.sources.pages.pagers import Pager
 
 _JOINS = (Op.LOOPED, Op.MERGE)
 
@@ -32,7 +27,11 @@ class Budget(NamedTuple):
     way_out: Effect | None = None
 
 
-def budgets(pager: Pager) -> Iterator[Budget]:
+def silent_budgets(pager: Pager) -> Iterator[Budget]:
+    return (budget for budget in _budgets(pager) if not _is_told(pager, budget))
+
+
+def _budgets(pager: Pager) -> Iterator[Budget]:
     over = pager.loop.over
     if over is not None and _name(over) != "itertools.count":
         if not _is_no_budget(over) and all(re.search(r"\d", text_of(one)) for one in _written_items(over)):
@@ -75,7 +74,7 @@ def _is_no_budget(value: Value) -> bool:
     for one in upstream(value):
         if one.detail == "parameter" and any(_is_tested_for_none(user) for user in one.users):
             return True
-        if one.op in (Op.OUTPUT, Op.CALL) and _name(one) not in ("seq", "range"):
+        if one.op in (Op.OUTPUT, Op.CALL) and _name(one) not in paging.words("counters"):
             return True
         is_fixed = number_of(one) is not None
         if not is_fixed and any(paging.says("page-totals", name) for name in (one.name, *one.names)):
@@ -106,7 +105,7 @@ def _rounds(over: Value) -> int | None:
     return len(range(*known)) if 0 not in known[2:] else None
 
 
-def is_told(pager: Pager, budget: Budget) -> bool:
+def _is_told(pager: Pager, budget: Budget) -> bool:
     """Running out raises, is printed, or is handed on."""
     way = budget.way_out
     if way is not None and way.name != "condition" and any(map(_speaks, way.region.effects())):
@@ -116,7 +115,7 @@ def is_told(pager: Pager, budget: Budget) -> bool:
         ends = effects_in(following(pager.loop)) if way is None or way.act is Act.BREAK else [way]
         if any(map(_objects, ends)):
             return True
-    return any(_is_heeded(pager, state) for state in _states(pager, budget))
+    return any(_is_read(pager, state) for state in _states(pager, budget))
 
 
 def _speaks(effect: Effect) -> bool:
@@ -135,7 +134,7 @@ def _states(pager: Pager, budget: Budget) -> Iterator[Value]:
     for step in following(loop)[:1]:
         if isinstance(step, Branch):
             yield from (guard.test for guard in step.arms[0].guards if guard.test.detail == "else")
-    gathered = {value for value, trail in pager.reached if not trail.path}
+    gathered = {value for value, shape in pager.reached if not shape.path}
     for value in values[Op.LOOPED]:
         is_variable = value.step is loop and value.names and not _is_sum(pager, value)
         if is_variable and (value not in gathered or _is_last_page(pager, value)):
@@ -160,30 +159,6 @@ def _comes_from_page(pager: Pager, value: Value) -> bool:
     return value in pager.from_reply or any(loop.over in pager.from_reply for loop in loops_around(value))
 
 
-def is_totalled(pager: Pager) -> bool:
-    """A count or a sum of all the entries, not of those that a search picks, is reported after the loop."""
-    whole = (claim for claim in pager.claims if claim.trail.search is None)
-    figures = [claim.result for claim in whole if claim.result and claim.kind in (Kind.COUNT, Kind.REDUCE)]
-    stated = (use for figure in figures for use in real_uses(figure, _stays_a_figure) if use.role in REPORTED)
-    return any(use.role is not Role.PRINTED or _is_result(pager, use) for use in stated)
-
-
-def is_exported(pager: Pager) -> bool:
-    """The entries go to a file that is named for the whole list."""
-    writes = (use.step for use in real_uses(pager.page.replies[0]) if use.role is Role.WRITTEN)
-    return any(isinstance(write, Effect) and is_export(write) for write in writes)
-
-
-def _stays_a_figure(used: Value, made: Value) -> bool:
-    return made.op not in (Op.CALL, Op.OUTPUT) and carries_number(used, made)
-
-
-def _is_result(pager: Pager, use: Use) -> bool:
-    is_progress = any(paging.says("partial", label) for label in labels_on(use.path))
-    is_logged = isinstance(use.step, Effect) and use.step.name != "stdout"
-    return not pager.body.holds(use.step) and not is_progress and not is_logged
-
-
 def _is_last_page(pager: Pager, variable: Value) -> bool:
     """It is set afresh in each round."""
     updates = (one for one in alternatives(variable) if pager.body.holds(one))
@@ -198,13 +173,15 @@ def _is_budget(pager: Pager, value: Value, budget: Budget) -> bool:
     return not limits.isdisjoint(upstream(value, lambda one: one.op is Op.ARITHMETIC))
 
 
-def _is_heeded(pager: Pager, state: Value) -> bool:
+def _is_read(pager: Pager, state: Value) -> bool:
     def through(used: Value, made: Value) -> bool:
         return made.op not in (Op.CARRIED, Op.OUTPUT, Op.CALL) and (made.op is not Op.LOOPED or used in made.inputs)
 
     if any(isinstance(user, Command) and user.words[0] is state for user in state.users):
         return True
-    for use in real_uses(state, through):
+    for use in uses(state, through):
+        if isinstance(use.step, Effect) and use.step.name == "implicit":
+            continue
         if not pager.body.holds(use.step):
             if use.role is not Role.PRINTED or state.op is not Op.LOOPED or state in pager.from_reply:
                 return True

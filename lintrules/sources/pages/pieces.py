@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
 
-from lintrules.analysis.uses import Role, Use
-from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.trail import ELEMENT, Form, Trail, advance, follow, path_of
-from lintrules.flow.pages.trust import real_uses
+from lintrules.analysis.lists import ELEMENT, Form, Shape, advance, follow, path_of
+from lintrules.analysis.uses import Role, Through, Use, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Loop, Op, Value
 from lintrules.ir.values import text_of, upstream
-from lintrules.text import HOLE
+from lintrules.sources.pages.page import Page, code_of
+from lintrules.text import HOLE, Span
 
 
 class Split(Enum):
@@ -30,31 +30,55 @@ class Piece(NamedTuple):
 
     name: str
     result: Value
-    trail: Trail
+    shape: Shape
     split: Split
+    written: Span | None = None
+    """Where the reducer stands, if that is in a query or template that is not traced."""
 
 
-State = tuple[Trail, Split]
+State = tuple[Shape, Split]
 
 
-def pieces(page: Page) -> Iterator[Piece]:
-    for value, (trail, split) in follow(_starts(page), _advance):
+def first_apart(page: Page) -> tuple[Piece, Use] | None:
+    """The first reducer whose answers are used before anything joins them."""
+    found = ((piece, min(_uses_apart(piece), key=lambda use: use.role.value, default=None)) for piece in _pieces(page))
+    return next(((piece, use) for piece, use in found if use is not None), None)
+
+
+def _pieces(page: Page) -> Iterator[Piece]:
+    command, query = page.step, page.query
+    assert isinstance(command, Command)
+    if page.client.operations:
+        written = command.options.get("--query")
+        is_one_page = page.source.whole and page.parameters.get("--page-size") is None
+        if written and query and query.reducer and page.prints_text and not (is_one_page and query.reducer == "first"):
+            is_inside = query.end <= len(written.text)
+            span = written.embedded().text.span(query.start, query.end) if is_inside else command.span
+            yield Piece(query.reducer, command.reply, Shape(()), Split.INPUTS, span)
+    elif (template := command.options.get("--template", "-t")) is None:
+        yield from _traced_pieces(page)
+    elif "range" not in template.text and (count := re.search(r"\{\{-?\s*len\s+\.\w*\s*-?\}\}", template.text)):
+        yield Piece("count", command.reply, Shape(()), Split.INPUTS, template.embedded().text.span(*count.span()))
+
+
+def _traced_pieces(page: Page) -> Iterator[Piece]:
+    for value, (shape, split) in follow(_starts(page), _advance):
         if split is Split.MERGED or (split is Split.FIRST and is_merged(page)):
             continue
-        if trail.form is Form.NUMBER:
-            if not trail.path and value.op is Op.FIELD and split is Split.INPUTS:
-                yield Piece("total", value, trail, split)
-        elif trail.is_list and value.name == "jq" and split is Split.INPUTS:
-            yield Piece("array", value, trail, split)
+        if shape.form is Form.NUMBER:
+            if not shape.path and value.op is Op.FIELD and split is Split.INPUTS:
+                yield Piece("total", value, shape, split)
+        elif shape.is_list and value.name == "jq" and split is Split.INPUTS:
+            yield Piece("array", value, shape, split)
         else:
             made = (user for user in value.users if isinstance(user, Value) and user.inputs[:1] == (value,))
-            yield from filter(None, (_piece(user, trail, split) for user in made))
+            yield from filter(None, (_piece(user, shape, split) for user in made))
 
 
 def is_merged(page: Page) -> bool:
     """gh may have joined the pages into one array."""
     assert isinstance(page.step, Command)
-    return page.client == "gh" and "" in page.source.lists and not page.step.options.has("--slurp", "--jq", "-q")
+    return page.client.merges_arrays and "" in page.source.lists and not page.step.options.has("--slurp", "--jq", "-q")
 
 
 def _starts(page: Page) -> Iterator[tuple[Value, State]]:
@@ -64,29 +88,29 @@ def _starts(page: Page) -> Iterator[tuple[Value, State]]:
     output = options.get("--output")
     if output is not None and output.text == "ndjson":
         return
-    trails = [Trail(path_of(key), guessed=page.is_unknown_api) for key in page.source.lists]
-    trails += [Trail(path_of(page.source.total), Form.NUMBER)] if page.source.total and not page.is_graphql else []
-    for reply, trail in product(page.replies, trails):
+    shapes = [Shape(path_of(key), guessed=page.is_unknown_api) for key in page.source.lists]
+    shapes += [Shape(path_of(page.source.total), Form.NUMBER)] if page.source.total and not page.is_graphql else []
+    for reply, shape in product(page.replies, shapes):
         if options.has("--slurp"):
-            yield reply, (trail._replace(path=(ELEMENT, *trail.path)), Split.WRAPPED)
+            yield reply, (shape._replace(path=(ELEMENT, *shape.path)), Split.WRAPPED)
         elif is_merged(page):
-            yield reply, (trail._replace(path=()), Split.MERGED)
+            yield reply, (shape._replace(path=()), Split.MERGED)
         else:
-            yield reply, (trail, Split.INPUTS)
+            yield reply, (shape, Split.INPUTS)
 
 
 def _advance(used: Value, state: State, made: Value) -> State | None:
-    trail, split = state
+    shape, split = state
     if made.op is Op.MAP and made.name == "slurp":
-        if trail.form is Form.LINES or split is Split.WRAPPED:
+        if shape.form is Form.LINES or split is Split.WRAPPED:
             return None
-        return trail._replace(path=(ELEMENT, *trail.path)), Split.WRAPPED
+        return shape._replace(path=(ELEMENT, *shape.path)), Split.WRAPPED
     if made.op is Op.MAP and made.detail == "inputs":
-        return (trail, Split.ITEMS) if split is Split.INPUTS and trail.form is not Form.LINES else None
-    following = advance(used, trail, made)
+        return (shape, Split.ITEMS) if split is Split.INPUTS and shape.form is not Form.LINES else None
+    following = advance(used, shape, made)
     if following is None or following.form is Form.LINES or isinstance(made.step, Loop):
         return None
-    if split is Split.WRAPPED and len(following.path) < len(trail.path) and trail.path[0] == ELEMENT:
+    if split is Split.WRAPPED and len(following.path) < len(shape.path) and shape.path[0] == ELEMENT:
         if made.op is Op.PICK:
             return following, Split.FIRST
         return (following, Split.ITEMS) if made.op is Op.ITEM and made.language == "jq" else None
@@ -97,25 +121,25 @@ def _advance(used: Value, state: State, made: Value) -> State | None:
     return following, Split.INPUTS if split is Split.ITEMS and made.name == "jq" else split
 
 
-def _piece(made: Value, trail: Trail, split: Split) -> Piece | None:
-    if split is Split.WRAPPED and trail.path[:1] == (ELEMENT,):
+def _piece(made: Value, shape: Shape, split: Split) -> Piece | None:
+    if split is Split.WRAPPED and shape.path[:1] == (ELEMENT,):
         if made.op is Op.COUNT and made.name in ("len", "length"):
-            return Piece("pages", made, trail, split)
+            return Piece("pages", made, shape, split)
         return None
-    if not trail.is_list or made.language != "jq" or made.name == "characters":
+    if not shape.is_list or made.language != "jq" or made.name == "characters":
         return None
     if split is Split.FIRST:
-        return Piece("first-page", made, trail, split) if made.op in (Op.COUNT, Op.REDUCE) else None
+        return Piece("first-page", made, shape, split) if made.op in (Op.COUNT, Op.REDUCE) else None
     if made.op in (Op.COUNT, Op.REDUCE, Op.PICK, Op.CUT):
-        return Piece(made.name, made, trail, split)
+        return Piece(made.name, made, shape, split)
     return None
 
 
-def uses_apart(piece: Piece) -> Iterator[Use]:
+def _uses_apart(piece: Piece) -> Iterator[Use]:
     """The uses that the pages' results reach before anything puts them together."""
     result = piece.result
     if piece.name == "array":
-        yield from (use for use in real_uses(result, _stays_text) if use.role is Role.PUBLISHED)
+        yield from (use for use in _explicit_uses(result, _stays_text) if use.role is Role.PUBLISHED)
         return
 
     def through(used: Value, made: Value) -> bool:
@@ -125,9 +149,17 @@ def uses_apart(piece: Piece) -> Iterator[Use]:
             return _stays_in_page(piece, used, made)
         return not _joins(piece, made)
 
-    for use in real_uses(result, through):
+    for use in _explicit_uses(result, through):
         if not _may_be_joined_later(piece, use) and not _asks_for_any(piece, use):
             yield use
+
+
+def _explicit_uses(result: Value, through: Through) -> Iterator[Use]:
+    def onward(used: Value, made: Value) -> bool:
+        is_only_read = made.op is Op.MAP and made.name == "jq" and used is not made.inputs[0]
+        return not is_only_read and through(used, made)
+
+    return (use for use in uses(result, onward) if not (isinstance(use.step, Effect) and use.step.name == "implicit"))
 
 
 def _may_be_joined_later(piece: Piece, use: Use) -> bool:
@@ -141,7 +173,7 @@ def _may_be_joined_later(piece: Piece, use: Use) -> bool:
     if any(_is_labelled(value) for value in use.path):
         return False
     name = path.rpartition("/")[2]
-    return HOLE in name or step.source.file.content.count(name) != 1
+    return HOLE in name or code_of(step).count(name) != 1
 
 
 def _is_labelled(value: Value) -> bool:

@@ -6,11 +6,11 @@ import json
 import re
 from typing import Any
 
+from lintrules.analysis.lists import ANY_DEPTH, ANY_KEY, path_of
 from lintrules.analysis.uses import downstream
-from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.trail import ANY_DEPTH, ANY_KEY, path_of
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import plain, upstream
+from lintrules.sources.pages.page import Page
 
 _TOTAL = 2450
 _USUAL_SIZE = 30

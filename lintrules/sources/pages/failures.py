@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from lintrules.analysis.loops import tests_before
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream, uses
-from lintrules.flow.outcomes import Outcome, notice
-from lintrules.flow.pages.loops import tests_before
-from lintrules.flow.pages.pagers import Pager
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Call, Effect, Op, Placed, Region, Scope, Value
 from lintrules.knowledge import paging
+from lintrules.sources.pages.page import code_of
+from lintrules.sources.pages.pagers import Pager
 
 _ERROR_BODY = {"message": "Server Error"}
 _SAME_REPLY = (Op.MAP, Op.FILE, Op.MERGE, Op.FALLBACK, Op.CALL)
@@ -21,22 +21,19 @@ _STATUS_FIELDS: dict[str, Any] = {"status_code": 500, "status": 500, "ok": False
 
 
 class SilentEnd(NamedTuple):
-    """After the failure, `test` ends the loop. It is `told` if a message is printed on the way."""
+    """If `given` holds, `test` ends the loop."""
 
     test: Placed
-    told: bool
+    given: Mapping[Value, Any]
 
 
 def error_ends(pager: Pager) -> Iterator[SilentEnd]:
     for given in _failures(pager):
         supposition = Supposition(given)
-        noticed = notice(pager.flow, supposition)
-        if noticed is not None and noticed.outcome is not Outcome.COMPLAINS:
-            continue
         end = _way_taken(pager, supposition) or _way_taken(pager, _next_round(pager, supposition))
         if end is not None and not _is_loud(end[0], supposition) and not _is_flagged(pager, end[0]):
             way, test = end
-            yield SilentEnd(way if test.op is Op.RAISED else test, noticed is not None or _prints(way.region))
+            yield SilentEnd(way if test.op is Op.RAISED else test, given)
     yield from _swallowed_outside(pager)
 
 
@@ -78,18 +75,12 @@ def _swallowed_outside(pager: Pager) -> Iterator[SilentEnd]:
     )
     for handler in tried.branch.arms[1:]:
         if goes_on and not is_flagged and handler.leaves is None and _catches_failure(handler):
-            yield SilentEnd(handler, _prints(handler))
+            yield SilentEnd(handler, {handler.guards[0].test: True})
 
 
 def _catches_failure(handler: Region) -> bool:
     caught = handler.guards[0].test.keys
     return not caught or any(word in (name or "") for name in caught for word in paging.http("failures"))
-
-
-def _prints(region: Region) -> bool:
-    """A handler prints something. Its message need not sound like a failure to be about one."""
-    prints = any(effect.act is Act.PRINT and effect.name != "log" for effect in region.effects())
-    return prints and region.scope is Scope.HANDLER
 
 
 def _failures(pager: Pager) -> Iterator[dict[Value, Any]]:
@@ -98,12 +89,12 @@ def _failures(pager: Pager) -> Iterator[dict[Value, Any]]:
     if _is_raised_again(reply, pager.body):
         return
     if isinstance(step, Command):
-        if step.program == "curl" and not step.options.has("-f", "--fail", "--fail-with-body"):
+        if (flags := pager.page.client.fail_flags) and not step.options.has(*flags):
             codes = (value for value in pager.flow.values[Op.OUTPUT] if value.step is step and value is not reply)
             yield _error_reply(reply) | dict.fromkeys(codes, "500")
         else:
             yield {step.ok: Failed(1), reply: ""}
-    elif isinstance(step, Call) and pager.page.client == "python" and not _raises_by_itself(step):
+    elif isinstance(step, Call) and pager.page.url and not _raises_by_itself(step):
         yield _error_reply(reply)
     tried = reply.region.nearest(Scope.TRY)
     if tried is not None and tried.branch is not None and pager.body.holds(tried):
@@ -112,7 +103,7 @@ def _failures(pager: Pager) -> Iterator[dict[Value, Any]]:
 
 def _raises_by_itself(request: Call) -> bool:
     """`urlopen` does, and so does a client that is set up to check every status."""
-    return request.name.endswith("urlopen") or paging.says("checks-every-status", request.source.file.content)
+    return request.name.endswith("urlopen") or paging.says("checks-every-status", code_of(request))
 
 
 def _is_raised_again(reply: Value, body: Region) -> bool:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 
+from lintrules.analysis.loops import loops_around
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.pages.page import Page, loops_around
 from lintrules.frontends.http.parameters import Parameters
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.ir.values import path_key, upstream
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Source
+from lintrules.sources.pages.page import Page, code_of
 
 
 def envelope_pages(flow: Flow, requested: list[Page]) -> Iterator[Page]:
@@ -35,9 +35,9 @@ def envelope_pages(flow: Flow, requested: list[Page]) -> Iterator[Page]:
         if not _is_one_of_many(reply) and (not source.telltales or _is_borne_out(reply, source)):
             replies = [one for one in flow.values[reply.op] if _identity(one) == _identity(reply)]
             noun = source.noun or field.name.replace("_", " ")
-            page = Page(source._replace(noun=noun, size=0, maximum=0), None, replies, Parameters(), "")
+            page = Page(source._replace(noun=noun, size=0, maximum=0), None, replies, Parameters())
             page.subject = field.name
-            page.doubtful = bool(source.telltales) and _is_from_elsewhere(reply, requested)
+            page.is_guess = bool(source.telltales) and _is_from_elsewhere(reply, requested)
             yield page
 
 
@@ -60,9 +60,8 @@ def _reply(field: Value, keys: list[str]) -> Value | None:
 
 
 def _is_borne_out(reply: Value, source: Source) -> bool:
-    """`gh run view` prints its jobs under the same keys, in full."""
     is_typical = any(one.op is Op.FIELD and one.name in source.telltales for one in downstream(reply, as_data))
-    return is_typical and not re.search(r"run\W+view\b", reply.source.file.content)
+    return is_typical and not paging.says("unpaged-jobs", code_of(reply))
 
 
 def _identity(reply: Value) -> Hashable:

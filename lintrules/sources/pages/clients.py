@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lintrules.flow.pages.jmespath import read_query
-from lintrules.flow.pages.page import Page, loops_around
+from lintrules.analysis.loops import loops_around
 from lintrules.frontends.http.parameters import Parameters, Spelling
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Value
@@ -15,13 +14,15 @@ from lintrules.ir.values import plain, text_of, upstream
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Source
 from lintrules.knowledge.tables import Knowledge
+from lintrules.sources.pages.jmespath import read_query
+from lintrules.sources.pages.page import Page, code_of
 from lintrules.text import HOLE
 
 
 def command_pages(command: Command, knowledge: Knowledge) -> Iterator[Page]:
     if command.function or len(command.argv) < 2 or command.understood:
         return
-    if command.program == "aws":
+    if paging.client(command.program).operations:
         yield from _aws_command(command)
         return
     subcommands = knowledge.index(paging.command_sources).get(command.program)
@@ -31,7 +32,7 @@ def command_pages(command: Command, knowledge: Knowledge) -> Iterator[Page]:
         if _starts_with(command.argv[1:], subcommand)
     ]
     for source in paging.first_and_those_beside([source for _, source in fitting]):
-        page = Page(source, command, [command.reply], _flags(command), command.program)
+        page = Page(source, command, [command.reply], _flags(command))
         page.subject = " ".join([command.program, *fitting[0][0]])
         yield page
 
@@ -79,8 +80,8 @@ def _aws_command(command: Command) -> Iterator[Page]:
             bounds=("NextToken", *source.bounds),
             maximum=0 if parameters.get("--max-items") else source.maximum,
         )
-        page = Page(source, command, [command.reply], parameters, "aws")
-        page.subject = f"aws {argv[at - 1]} {argv[at]}"
+        page = Page(source, command, [command.reply], parameters)
+        page.subject = f"{command.program} {argv[at - 1]} {argv[at]}"
         page.fetches_all = page.limit is None and parameters.get("--no-paginate") is None
         query = parameters.get("--query")
         page.query = read_query(query.text, source) if query else None
@@ -92,7 +93,7 @@ def _aws_command(command: Command) -> Iterator[Page]:
 def client_pages(call: Call) -> Iterator[Page]:
     if call.function or call.understood or "." not in call.name:
         return
-    sources = paging.sources_called(call.name, call.source.file.content) or _aws_sources(call)
+    sources = paging.sources_called(call.name, code_of(call)) or _aws_sources(call)
     if not sources and not (call.keywords and loops_around(call)):
         return
     parameters = Parameters()
@@ -105,7 +106,7 @@ def client_pages(call: Call) -> Iterator[Page]:
             parameters.add_value("page", call.arguments[0])
         source = _named(source, call.method, parameters) if source.name == "AWS" else source
         noun = source.noun or next((key for key in source.lists if key.endswith("s")), "entries")
-        page = Page(source._replace(noun=noun), call, [call.result], parameters, "client")
+        page = Page(source._replace(noun=noun), call, [call.result], parameters)
         page.subject = call.name
         yield page
     if not sources:
@@ -114,7 +115,7 @@ def client_pages(call: Call) -> Iterator[Page]:
 
 def _unknown_client(call: Call, parameters: Parameters) -> Iterator[Page]:
     """A call that a loop turns the pages of. Nothing else shows that it does not fetch them all."""
-    page = Page(paging.service("unknown")._replace(noun="results"), call, [call.result], parameters, "client")
+    page = Page(paging.service("unknown")._replace(noun="results"), call, [call.result], parameters)
     if call.result.users and parameters.all(paging.words("plain-positions")) and page.pager:
         yield page
 
@@ -129,7 +130,7 @@ def _aws_sources(call: Call) -> list[Source]:
     if not named and _is_client_of_another_service(call.receiver):
         return []
     keys = [*call.keywords, *(user.name for user in call.result.users if isinstance(user, Value))]
-    if not (named or any(key[:1].isupper() for key in keys) or re.search("boto|dynamo", call.source.file.content)):
+    if not (named or any(key[:1].isupper() for key in keys) or re.search("boto|dynamo", code_of(call))):
         return []
     if "_" not in call.method:
         return named or [source for name, source in by_service.items() if name == "dynamodb"]
@@ -154,7 +155,7 @@ def _merged(sources: list[Source]) -> list[Source]:
     if len(sources) < 2:
         return sources
     return [
-        paging.service("aws")._replace(
+        paging.aws()._replace(
             lists=tuple(dict.fromkeys(key for source in sources for key in source.lists)),
             bounds=tuple(dict.fromkeys(key for source in sources for key in source.bounds)),
             size_parameters=tuple(dict.fromkeys(key for source in sources for key in source.size_parameters)),

@@ -1,6 +1,8 @@
 """What a Python file must hold for it to fetch a page."""
 
-COMMANDS = (r"""["'](?:gh|glab|aws|curl|wget|kubectl|helm)[ "']""", r"""[;|&(] ?(?:gh|glab|aws|curl|wget) """)
+from lintrules.frontends.http import PAGING_PROGRAMS
+
+COMMANDS = (rf"""["'](?:{"|".join(PAGING_PROGRAMS)})[ "']""", rf"[;|&(] ?(?:{'|'.join(PAGING_PROGRAMS)}) ")
 REQUESTS = (
     r"import requests",
     r"from requests",

@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.flow.pages.clients import client_pages, command_pages
-from lintrules.flow.pages.envelopes import envelope_pages
-from lintrules.flow.pages.http import request_pages
-from lintrules.flow.pages.page import Page
-from lintrules.flow.pages.saved import saved_pages
 from lintrules.frontends.http.requests import read_request
 from lintrules.ir.graph import Flow
 from lintrules.ir.remembering import once_per_flow
+from lintrules.sources.pages.clients import client_pages, command_pages
+from lintrules.sources.pages.envelopes import envelope_pages
+from lintrules.sources.pages.http import request_pages
+from lintrules.sources.pages.page import Page
 from lintrules.text import HOLE
 
 
 @once_per_flow
 def recognise(flow: Flow) -> list[Page]:
-    pages = [*_capped(flow), *saved_pages(flow, _capped)]
+    pages = [page for page in _requested(flow) if not _is_lifted(page) and not _is_left_out(page)]
     return pages + list(envelope_pages(flow, pages))
-
-
-def _capped(flow: Flow) -> Iterator[Page]:
-    return (page for page in _requested(flow) if not _is_lifted(page) and not _is_left_out(page))
 
 
 def _is_left_out(page: Page) -> bool:

@@ -1,26 +1,15 @@
-"""How the paging rules point at a page, and at what rests on it."""
+"""How the paging rules point at a page."""
 
 from __future__ import annotations
 
 import re
 
-from lintrules.analysis.uses import Role
-from lintrules.flow.pages.page import Page
+from lintrules.analysis.hazard import Mark
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Branch, Call, Flow, Op, Placed, Step, Value
+from lintrules.ir.graph import Call, Flow, Op, Placed, Value
 from lintrules.ir.values import likely_text, upstream
-from lintrules.rules.rule import Mark
+from lintrules.sources.pages.page import Page
 from lintrules.text import Span
-
-_RESTS = {
-    Role.VERDICT: "this decision rests on it",
-    Role.SWEEP: "this is done only for that page",
-    Role.PRINTED: "it is reported here",
-    Role.PUBLISHED: "it is published here",
-    Role.RETURNED: "it is returned here",
-    Role.WRITTEN: "it is written out here",
-    Role.ARGUMENT: "it is used here",
-}
 
 
 def request_span(flow: Flow, page: Page) -> Span | None:
@@ -67,7 +56,12 @@ def first_line(span: Span) -> Span:
     return span._replace(end=span.start + len(span.source.partition("\n")[0].rstrip(" \\")))
 
 
-def resting(step: Step, role: Role, beside: list[Span]) -> tuple[Mark, ...]:
-    """Nothing if the other marks already cover the place."""
-    span = first_line(step.span) if isinstance(step, Branch) else step.span
-    return () if any(span.overlaps(other) for other in beside) else (Mark(span, _RESTS[role]),)
+def request_marks(flow: Flow, page: Page, beside: Span) -> tuple[Mark, ...]:
+    """If the request holds the other mark, only the part of it that names the list is marked."""
+    span = request_span(flow, page)
+    if span is not None and span.overlaps(beside):
+        if page.address is not None and page.address.span.overlaps(span) and not page.is_graphql:
+            span = page.address.span
+        else:
+            span = span._replace(end=span.start + len(span.source.partition(" -")[0]))
+    return () if span is None else (Mark(span, capacity(page)),)

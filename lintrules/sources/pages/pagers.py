@@ -5,16 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from lintrules.analysis.counts import Threshold, thresholds
 from lintrules.analysis.effects import fails
+from lintrules.analysis.lists import Form
+from lintrules.analysis.loops import tests_before, varies_in, ways_out
+from lintrules.analysis.readings import Kind, Reading, read
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_input, downstream
-from lintrules.flow.pages.loops import tests_before, ways_out
-from lintrules.flow.pages.numbers import Threshold, thresholds
-from lintrules.flow.pages.page import Page, varies_in
-from lintrules.flow.pages.reading import Claim, Kind, read
-from lintrules.flow.pages.trail import Form
 from lintrules.ir.graph import Call, Flow, Loop, Op, Value
 from lintrules.ir.values import number_of, upstream
+from lintrules.knowledge import paging
+from lintrules.sources.pages.page import Page
+
+
+def pager_of(flow: Flow, page: Page, loop: Loop) -> Pager | None:
+    """None for a walk: each reply names the next thing to ask for, such as a parent, and that is no page."""
+    if page.is_unknown_api and not page.positions and page.limit is None:
+        asked = [*filter(None, [page.address]), *page.parameters.opaque]
+        steps = (one for value in asked for one in upstream(value) if loop.arms[0].holds(one))
+        if not any(paging.says("onward", text) for one in steps for text in (one.name, str(one.constant))):
+            return None
+    return Pager(flow, page, loop)
 
 
 class Pager:
@@ -23,7 +34,7 @@ class Pager:
         self.page = page
         self.loop = loop
         self.body = loop.arms[0]
-        self.reached, self.claims = read(flow, page)
+        self.reached, self.readings = read(flow, page.starts())
         self.ways_out = [way for way in ways_out(loop) if not fails(way)]
 
     @cached_property
@@ -32,31 +43,33 @@ class Pager:
 
     def short_page_tests(self) -> Iterator[Threshold]:
         """Tests of this page's length that decide whether the loop goes on."""
-        return self._length_tests(claim for claim in self.claims if not claim.trail.search)
+        return self._length_tests(reading for reading in self.readings if self._filter_of(reading) is None)
 
     def thinned_page_tests(self) -> Iterator[Threshold]:
         """The same, of what a filter has left. One that cuts a sorted list off at some point does mark its end."""
-        return self._length_tests(claim for claim in self.claims if claim.trail.search and _thins(claim.trail.search))
+        return self._length_tests(one for one in self.readings if (search := self._filter_of(one)) and _thins(search))
 
-    def _length_tests(self, claims: Iterable[Claim]) -> Iterator[Threshold]:
+    def _filter_of(self, reading: Reading) -> Value | None:
+        return None if reading.shape.search in self.page.replies else reading.shape.search
+
+    def _length_tests(self, readings: Iterable[Reading]) -> Iterator[Threshold]:
         exits = {test for way in self.ways_out for test in tests_before(way.region, self.body)}
-        for claim in claims:
-            count = claim.result
-            if claim.kind is Kind.COUNT and count and self._is_this_page(count):
+        for reading in readings:
+            count = reading.result
+            if reading.kind is Kind.COUNT and self._is_this_page(count):
                 for threshold in thresholds(count):
                     if self._is_this_page(threshold.test) and not exits.isdisjoint(downstream(threshold.test)):
                         yield threshold
 
     def empty_page_test(self) -> Value | None:
-        lists = (value for value, trail in self.reached if not trail.path and trail.form is Form.LIST)
+        lists = (value for value, shape in self.reached if not shape.path and shape.form is Form.LIST)
         empty = Supposition({value: [] for value in lists if value.op is Op.FIELD})
         for way in (way for way in self.ways_out if empty.runs(way.region, self.body) is not False):
             tests = set(tests_before(way.region, self.body))
-            for claim in self.claims:
-                if claim.kind is Kind.EMPTINESS and claim.result and self._is_this_page(claim.result):
-                    decided = downstream(claim.result, lambda used, made: made.op in (Op.NOT, Op.OR, Op.STATUS))
-                    if not tests.isdisjoint(decided):
-                        return claim.result
+            for test in (one.result for one in self.readings if one.missed and not self._filter_of(one)):
+                decided = downstream(test, lambda used, made: made.op in (Op.NOT, Op.OR, Op.STATUS))
+                if self._is_this_page(test) and not tests.isdisjoint(decided):
+                    return test
         return None
 
     def _is_this_page(self, value: Value) -> bool:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-import math
+import re
+from collections.abc import Iterator
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 
-from lintrules.flow.pages.jmespath import Query
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.lists import ELEMENT, Form, Shape, path_of
+from lintrules.analysis.loops import loops_around, varies_in
 from lintrules.frontends.http import request_of
 from lintrules.frontends.http.parameters import Parameter, Parameters
-from lintrules.ir.graph import Effect, Loop, Op, Placed, Scope, Value
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Effect, Loop, Op, Placed, Value
 from lintrules.ir.values import upstream
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Ceiling, Source
-from lintrules.text import HOLE
+from lintrules.sources.pages.jmespath import Query
 
 LARGE_LIMIT = 100
 """Whoever asks for more than this has thought about the limit, and may well be right."""
@@ -29,23 +34,18 @@ class Page:
     fetches_all = False
     """The command goes on to the last page, as under `--paginate`."""
     is_guess = False
-    """Nothing but the usual name of its list says that the API is paged."""
-    doubtful = False
-    """There is reason to think that one page is all there is, or that the request pages after all."""
-
+    """Only a common key says that it is paged, or a part of the request that cannot be read may page it."""
     subject = ""
     """What is asked for, as the rows of ceilings name it."""
     is_whole = False
     """It stands for all the pages together, which a ceiling cuts short."""
 
-    def __init__(
-        self, source: Source, step: Effect | None, replies: list[Value], parameters: Parameters, client: str
-    ) -> None:
+    def __init__(self, source: Source, step: Effect | None, replies: list[Value], parameters: Parameters) -> None:
         self.source = source
         self.step = step
         self.replies = replies
         self.parameters = parameters
-        self.client = client
+        self.client = paging.client(step.program if isinstance(step, Command) else "")
 
     @property
     def limit(self) -> Parameter | None:
@@ -105,22 +105,59 @@ class Page:
         return self.source.name == paging.service("unknown").name
 
     @property
+    def is_aws(self) -> bool:
+        return self.source.name == paging.aws().name
+
+    @property
     def is_scoped(self) -> bool:
         """It asks AWS for what one parent holds, or for what passes a filter."""
-        return self.source.name == "AWS" and any(paging.says("scopes", name) for name in self.parameters.by_name)
+        return self.is_aws and any(paging.says("scopes", name) for name in self.parameters.by_name)
 
     @property
-    def seldom_overflows(self) -> bool:
-        source = self.source
-        is_large = (self.cap or math.inf) > max(LARGE_LIMIT, source.size)
-        bases = self.parameters.all(paging.words("stacks"))
-        is_stack = self.limit is None and any(HOLE in base.text for base in bases)
-        return self.doubtful or is_stack or source.few or (source.whole if self.limit is None else is_large)
+    def stays_small(self) -> bool:
+        """The list seldom outgrows this page."""
+        source, cap = self.source, self.cap or 0
+        if source.few or (source.whole if self.limit is None else cap > max(LARGE_LIMIT, source.size)):
+            return True
+        if self.is_scoped and not source.grows and not self.filters_late:
+            return not self.parameters.all(paging.words("tallies"))
+        return 0 < source.ample <= cap and (self.is_scoped or not self.is_aws)
 
     @property
-    def asks_for_few(self) -> bool:
-        """It asks for fewer than it would get anyway, and not for a span of time."""
-        return self.limit is not None and (self.cap or 0) < min(self.source.size or _FEW, _FEW) and not self.has_window
+    def likelihood(self) -> Likelihood:
+        """To ask for a larger page than comes anyway is to want all of the list. To ask for a smaller one is not."""
+        if self.is_guess:
+            return Likelihood.UNKNOWN
+        if self.limit is not None and not self.filters_late and not self.has_window:
+            if not self.limit.is_written:
+                return Likelihood.WINDOW
+            if (self.cap or 0) < min(self.source.size or _FEW, _FEW):
+                return Likelihood.WINDOW if self.order == "newest" else Likelihood.CHOSEN
+        return Likelihood.SELDOM if self.stays_small else Likelihood.PARTIAL
+
+    @property
+    def prints_text(self) -> bool:
+        output = self.parameters.get("--output")
+        return self.client.operations and output is not None and output.text == "text"
+
+    def starts(self) -> Iterator[tuple[Value, Shape]]:
+        """Where the list is in each reply."""
+        source, query = self.source, self.query
+        is_parsed = self.step is None or (isinstance(self.step, Call) and request_of(self.step) is None)
+        form = Form.LINES if self.prints_text else Form.LIST if is_parsed else Form.TEXT
+        if query is not None:
+            reply = self.replies[0]
+            search, sort = reply if query.filtered else None, reply if query.ordered else None
+            shapes = [Shape((), Form.NUMBER if query.reducer else form, search=search, sort=sort)]
+        elif self.prints_text:
+            shapes = [Shape((), form)]
+        else:
+            shapes = [Shape(path_of(key), form, guessed=self.is_unknown_api) for key in source.lists]
+            shapes += [Shape(path_of(key), Form.NUMBER) for key in source.counts]
+        if self.is_whole and isinstance(self.step, Command) and self.step.options.has("--slurp"):
+            shapes = [shape._replace(path=(ELEMENT, *shape.path)) for shape in shapes]
+        for reply, shape in product(self.replies, shapes):
+            yield reply, shape._replace(search=reply) if self.filters_late else shape
 
     @property
     def order(self) -> str:
@@ -147,14 +184,6 @@ class Page:
         """The request names a page that something else chooses: a caller, a recursion, an earlier reply."""
         return any((position.number or 0) > 1 or any(map(_moves, position.values)) for position in self.positions)
 
-    def is_one_more(self, pages: list[Page]) -> bool:
-        """It follows the token of a request just before it, once: an `if` stands where a loop should."""
-        if self.step is None or loops_around(self.step) or self.step.region.scope is not Scope.ARM:
-            return False
-        asked = {one for position in self.positions for value in position.values for one in upstream(value)}
-        earlier = (page.replies[0] for page in pages if page is not self and page.source == self.source)
-        return any(reply in asked and reply.region is self.step.region.region for reply in earlier)
-
     @cached_property
     def pager(self) -> Loop | None:
         """The loop that asks for one page after another."""
@@ -177,12 +206,11 @@ def _moves(value: Value) -> bool:
     return is_counted_on or value.op not in (Op.CONSTANT, Op.TEXT)
 
 
-def loops_around(placed: Placed) -> list[Loop]:
-    """Innermost first."""
-    regions = (region for region in placed.region.outward() if region.scope is Scope.LOOP)
-    return [region.branch for region in regions if isinstance(region.branch, Loop)]
+def code_of(placed: Placed) -> str:
+    """The file less its comments. Its imports and annotations tell whose client an object is."""
+    return _without_comments(placed.source.file.content)
 
 
-def varies_in(value: Value, loop: Loop) -> bool:
-    made_from = upstream(value, lambda one: one.order > loop.order)
-    return any(one.step is loop and one.op in (Op.CARRIED, Op.ITEM) for one in made_from)
+@lru_cache(maxsize=1)
+def _without_comments(text: str) -> str:
+    return re.sub(r"(?m)(?:^|[ \t])#.*", "", text)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lintrules.flow.pages.graphql import connections
-from lintrules.flow.pages.page import LARGE_LIMIT, Page
 from lintrules.frontends.http.parameters import Parameter, Parameters
 from lintrules.frontends.http.requests import Request
 from lintrules.ir.commands import Command
 from lintrules.knowledge import paging
 from lintrules.knowledge.paging import Source
 from lintrules.knowledge.tables import Knowledge
+from lintrules.sources.pages.graphql import connections
+from lintrules.sources.pages.page import LARGE_LIMIT, Page, code_of
 from lintrules.text import HOLE
 
 
@@ -25,7 +25,7 @@ def request_pages(request: Request, knowledge: Knowledge) -> Iterator[Page]:
     for source in sources:
         if request.method in ("GET", HOLE) or (request.method == "POST" and source.posts):
             page = _page(request, source if source.noun else source._replace(noun=_noun(request.url, source)))
-            page.doubtful = bool(request.parameters.opaque) and source.lists == ("",)
+            page.is_guess = bool(request.parameters.opaque) and source.lists == ("",)
             yield page
     if not sources and request.method in ("GET", "POST", HOLE):
         yield _unknown_page(request)
@@ -35,7 +35,7 @@ def _hinted_by_file(request: Request, knowledge: Knowledge) -> list[Source]:
     """The host is not known but the file names a service. The path or the list's key must bear that out."""
     if not request.url.startswith(HOLE):
         return []
-    sources = paging.sources_at(request.url, request.step.source.file.content.lower(), knowledge)
+    sources = paging.sources_at(request.url, code_of(request.step).lower(), knowledge)
     if re.search("/(orgs|projects|groups)/", request.url):
         return sources
     is_sized = request.parameters.all(paging.service("unknown").size_parameters)
@@ -43,7 +43,7 @@ def _hinted_by_file(request: Request, knowledge: Knowledge) -> list[Source]:
 
 
 def _page(request: Request, source: Source) -> Page:
-    page = Page(source, request.step, [request.reply], request.parameters, request.client)
+    page = Page(source, request.step, [request.reply], request.parameters)
     page.address, page.subject = request.address, request.url
     page.fetches_all = isinstance(request.step, Command) and request.step.options.has("--paginate")
     return page
@@ -53,7 +53,7 @@ def _unknown_page(request: Request) -> Page:
     """With no page size in the request, only the `results` key of Django REST framework hints at paging."""
     source = paging.service("unknown")._replace(noun="results")
     page = _page(request, source)
-    page.doubtful = request.method == "POST" and page.cap != LARGE_LIMIT
+    page.is_guess = request.method == "POST" and page.cap != LARGE_LIMIT
     if page.limit is None and not page.fetches_all and page.pager is None:
         page.source = source._replace(lists=source.lists[:1] if request.method == "GET" else ())
         page.is_guess = True
@@ -77,7 +77,7 @@ def graphql_pages(whole: Page, query: Parameter | None) -> Iterator[Page]:
             order="newest" if connection.from_end or paging.says("newest-nodes", connection.arguments) else "",
             newest_last=connection.from_end,
             few=connection.nested or connection.from_end or paging.says("few-nodes", connection.key),
-            grows=paging.says("growing-nodes", connection.key) and "orderBy" not in connection.arguments,
+            ample=LARGE_LIMIT * paging.says("ample-nodes", connection.key),
         )
         parameters = Parameters()
         search = whole.parameters.get(*re.findall(r"query\s*:\s*\$(\w+)", connection.arguments))
@@ -90,12 +90,12 @@ def graphql_pages(whole: Page, query: Parameter | None) -> Iterator[Page]:
                 )
         if connection.cursor:
             parameters.opaque = whole.parameters.opaque
-        page = Page(source, whole.step, whole.replies, parameters, whole.client)
+        page = Page(source, whole.step, whole.replies, parameters)
         page.subject = f"graphql {connection.key}"
         page.address = query.values[0] if query and len(query.values) == 1 else None
         page.fetches_all = whole.fetches_all and connection.cursor == "$endCursor" and "pageInfo" in text
         yield page
     if not found and (HOLE in text or text.startswith("@")):
         whole.source = whole.source._replace(noun="nodes", lists=("**.nodes", "**.edges"))
-        whole.doubtful = not whole.fetches_all and whole.pager is None
+        whole.is_guess = not whole.fetches_all and whole.pager is None
         yield whole

@@ -6,17 +6,30 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from lintrules.flow.pages import pages_in
+from lintrules.analysis.counts import Threshold, thresholds
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.labels import function_names
+from lintrules.analysis.lists import ANY_KEY, Form, Shape
+from lintrules.analysis.loops import loops_around
+from lintrules.analysis.readings import Kind, Reading, read
+from lintrules.analysis.uses import as_data, downstream
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import embedded, likely_text, number_of, plain, upstream
 from lintrules.knowledge import measurements
+from lintrules.sources.pages import pages_in
 from lintrules.text import HOLE
 
-Form = Literal["head", "tail", "window", "query", "break"]
+Way = Literal["head", "tail", "window", "query", "break"]
 
 _TEXTS = (Op.CONSTANT, Op.TEXT, Op.MERGE, Op.MAP, Op.FALLBACK)
+_MAY_BE_TEXT = (Op.UNKNOWN, Op.FIELD, Op.CALL, Op.ITEM, Op.PICK, Op.FALLBACK)
+_SETTINGS = (Op.MAP, Op.TEXT, Op.ARITHMETIC, Op.MERGE)
+_COUNTERS = ("range", "itertools.count")
+_HEADER_LINES = 30
+_NO_LIMIT = 10_000
+"""A limit above this is a way to ask for everything."""
 _SQL_LIMIT = rf"(?is)\bselect\b(?:\s+top\s*\(?|.*\b(?:limit|fetch\s+first)\s+)(\d+|{HOLE}|\?|%s|[:$]\w+|%\(\w+\)s)"
 _SQL_WHOLE_COUNT = r"(?is)\bselect\s+(?:count|sum|avg|min|max)\s*\((?!.*\b(?:group\s+by|from\s*\())"
 _SQL_SUBQUERY_COUNT = r"(?is)\bselect\s+count\s*\([^)]*\)(?:\s+as\s+\w+)?\s+from\s*\(\s*select\b"
@@ -28,13 +41,98 @@ class Cut(NamedTuple):
     If it `is_count`, the query or loop has already counted what it kept.
     """
 
-    form: Form
+    form: Way
     place: Placed
     kept: Value
     whole: Value | None
     limit: Value | None
     cap: int | None
     is_count: bool = False
+
+    @property
+    def likelihood(self) -> Likelihood:
+        """The end of a list, the top of a ranking and what a caller asks for are meant to be parts."""
+        limits = upstream(self.limit, lambda one: one.op in _SETTINGS) if self.limit else ()
+        is_asked_for = self.cap is None or any(one.detail == "parameter" or one.op is Op.FALLBACK for one in limits)
+        keywords = self.place.keywords if isinstance(self.place, Call) else ()
+        words = [*self.kept.names, *(self.limit.names if self.limit else ()), *keywords, *function_names(self.place)]
+        is_ranking = (self.whole is not None and _is_ranked(self.whole)) or measurements.mentions("rankings", *words)
+        if is_asked_for or is_ranking or self.form in ("tail", "window"):
+            return Likelihood.WINDOW
+        return Likelihood.SELDOM if (self.cap or 0) > _NO_LIMIT else Likelihood.CHOSEN
+
+
+def unguarded_readings(flow: Flow, cut: Cut) -> list[Reading]:
+    """The counts and searches of what is kept, unless the code can tell that there was more, or comes back for it."""
+    kinds = (Kind.COUNT, Kind.TALLY) if _is_header(cut) else (Kind.COUNT, Kind.TALLY, Kind.SEARCH)
+    readings = [one for one in read(flow, _starts(cut))[1] if one.kind in kinds]
+    if not readings or _is_batch(cut) or _is_whole_counted(cut):
+        return []
+    tests = (test for one in readings if one.kind is Kind.COUNT for test in thresholds(one.result))
+    return [] if any(_asks_if_full(cut, test) for test in tests) else readings
+
+
+def _starts(cut: Cut) -> list[tuple[Value, Shape]]:
+    """A slice may be of a string, and a call may give its rows under a key."""
+    if cut.is_count:
+        return [(cut.kept, Shape((), Form.NUMBER))]
+    if cut.kept.language == "shell":
+        return [(cut.kept, Shape((), Form.TEXT if cut.form == "query" else Form.LINES))]
+    is_list = cut.whole is None or plain(cut.whole).op not in _MAY_BE_TEXT
+    paths = [(), (ANY_KEY,)] if cut.form == "query" else [()]
+    return [(cut.kept, Shape(path, guessed=not is_list or bool(path))) for path in paths]
+
+
+def _is_header(cut: Cut) -> bool:
+    """To search the first few lines of a file is to ask what its header says."""
+    if cut.whole is None or cut.form != "head" or not 0 < (cut.cap or 0) <= _HEADER_LINES:
+        return False
+    whole = plain(cut.whole)
+    while whole.op is Op.MAP and whole.name in ("lines", "split", "text"):
+        whole = plain(whole.inputs[0])
+    return whole.op is Op.FILE
+
+
+def _is_batch(cut: Cut) -> bool:
+    own = cut.kept.step if cut.form == "break" else None
+    overs = (loop.over for loop in loops_around(cut.place) if loop is not own)
+    return any(one is None or (isinstance(one.step, Call) and one.step.name in _COUNTERS) for one in overs)
+
+
+def _is_whole_counted(cut: Cut) -> bool:
+    if cut.whole is None:
+        return False
+    whole = plain(cut.whole)
+    while whole.op is Op.MAP and whole.name in ("sort", "lines"):
+        whole = plain(whole.inputs[0])
+    forms = downstream(whole, lambda used, made: made.op in (Op.MAP, Op.FILE) and as_data(used, made))
+    counts = (user for form in forms for user in form.users if isinstance(user, Value) and user.op is Op.COUNT)
+    return any(count.name != "characters" and count.users for count in counts)
+
+
+def _asks_if_full(cut: Cut, threshold: Threshold) -> bool:
+    """`count > limit` can never tell, unless one more than the limit was asked for."""
+    if threshold.test is cut.place or threshold.test.order < cut.kept.order:
+        return False
+    limit, other = cut.limit and plain(cut.limit), plain(threshold.other)
+    if limit is not None and limit.op is Op.ARITHMETIC and other is plain(limit.inputs[0]):
+        return True
+    is_limit = other is limit or (cut.cap is not None and number_of(other) == cut.cap)
+    return (is_limit and (threshold.operator != ">" or cut.form == "break")) or (
+        cut.cap is not None and threshold.needs == cut.cap
+    )
+
+
+def _is_ranked(whole: Value) -> bool:
+    """A sort with no key and no direction only makes the order repeatable."""
+    while whole.op is Op.MAP and whole.name == "same":
+        whole = whole.inputs[0]
+    step = whole.step
+    if isinstance(step, Command):
+        return step.options.has(*measurements.ranking_flags(step.program))
+    if whole.op is not Op.MAP or whole.name != "sort":
+        return whole.op is Op.REDUCE
+    return not isinstance(step, Call) or bool(step.keywords) or step.name != "sorted"
 
 
 def cuts_in(flow: Flow) -> Iterator[Cut]:
@@ -46,7 +144,7 @@ def cuts_in(flow: Flow) -> Iterator[Cut]:
 def _slice(value: Value) -> Cut | None:
     if isinstance(value.step, Command) and value.step.facts.like == "head" and value.step.options.has("-c", "--bytes"):
         return None
-    form: Form = "window" if value.detail == "window" else "tail" if value.name == "tail" else "head"
+    form: Way = "window" if value.detail == "window" else "tail" if value.name == "tail" else "head"
     whole, limit = value.inputs[:2]
     if _is_excerpt(whole) or (value.language != "shell" and _is_text(whole)):
         return None
@@ -79,9 +177,9 @@ def _limited_command(command: Command) -> Cut | None:
         texts = [*command.arguments[1:], *filter(None, [command.stdin])]
         if cut := _sql(command, command.reply, texts):
             return cut
-    if command.facts.kind != "query" or (command.program == "git" and not _lists_commits(command)):
+    if command.facts.kind != "query":
         return None
-    flags = measurements.limit_flags(command.program)
+    flags = measurements.limit_flags(command.title)
     for at, word in enumerate(command.argv):
         if word in flags and at + 1 < len(command.argv):
             limit = command.arguments[at + 1]
@@ -91,10 +189,6 @@ def _limited_command(command: Command) -> Cut | None:
         return None
     cap = int(given.text) if given.text.isdecimal() else None
     return Cut("query", command, command.reply, None, given.value, cap)
-
-
-def _lists_commits(command: Command) -> bool:
-    return command.facts.subcommand[:1] in (("log",), ("rev-list",))
 
 
 def _limited_call(call: Call) -> Cut | None:

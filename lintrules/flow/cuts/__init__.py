@@ -1,1 +1,0 @@
-"""Finds where code cuts its own input short, and what it then says about the whole."""
