@@ -43,7 +43,8 @@ class Loss(NamedTuple):
 
 
 def lost_statuses(flow: Flow) -> Iterator[tuple[Command, Loss]]:
-    candidates = [command for command in flow.commands if _may_be_dropped(command)]
+    own = flow.fragment.text.file.path  # What a callee loses is found when its own file is checked.
+    candidates = [one for one in flow.commands if one.fragment.text.file.path == own and _may_be_dropped(one)]
     captures = {command: one for one in reversed(flow.captures) for command in one.commands} if candidates else {}
     for command in first_traces(candidates, lambda command: command.node):
         carriers = downstream(command.ok, as_data)
@@ -75,6 +76,8 @@ def _may_be_dropped(command: Command) -> bool:
     is_cd = command.facts.like == "cd"
     if command.understood or not (_is_work(command) or is_cd or _is_passed_in(command)):
         return False
+    if command.language == "plan" and not command.fragment.advisory:
+        return False  # The host reads an action's status.
     pipeline = command.pipeline
     if pipeline is not None and not pipeline.shell.pipefail and pipeline.stages[-1].command is not command:
         return False
