@@ -111,7 +111,7 @@ class Supposition:
         """False if it certainly does not run: a guard is false, or the code has left before it."""
         if self.runs(placed.region) is False:
             return False
-        return not any(_cuts_off(exit_, placed) for exit_ in self._departures)
+        return not any(self._cuts_off(exit_, placed) for exit_ in self._departures)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -142,12 +142,38 @@ class Supposition:
     def _departures(self) -> list[tuple[Step, Effect]]:
         """Each step after which the code certainly leaves, with the effect that says how far."""
         left = [(one.branch, one.taken.leaves) for one in self._decisions if one.taken.leaves is not None]
-        broken = [(step, step) for step in self._touched if isinstance(step, Effect) and self.breaks(step)]
+        # A plain `false` uses nothing that is affected, but a decision may lead to it.
+        steps = dict.fromkeys((*self._touched, *(step for one in self._decisions for step in one.taken.body)))
+        broken = [(step, step) for step in steps if isinstance(step, Effect) and self._surely_breaks(step)]
         departures: list[tuple[Step, Effect]] = []
         for step, how in sorted((*left, *broken), key=lambda departure: departure[0].order):
-            if self.runs(step.region) is not False and not any(_cuts_off(earlier, step) for earlier in departures):
+            if self.runs(step.region) is not False and not any(self._cuts_off(earlier, step) for earlier in departures):
                 departures.append((step, how))
         return departures
+
+    def _cuts_off(self, departure: tuple[Step, Effect], placed: Placed) -> bool:
+        step, how = departure
+        if placed.order <= step.order or placed is how:
+            return False
+        trap = _trap_around(placed.region, step.region.nearest(Scope.PROCESS))
+        if trap is not None and trap.subject is not None and not trap.holds(step):  # It runs if it has been set.
+            return self._cuts_off(departure, trap.subject)
+        around = set(placed.region.outward())
+        if isinstance(step, Branch) and around.intersection(step.arms):
+            return False
+        limits = (_ENDS[how.act], Scope.PROCESS) if how.act in _ENDS else (Scope.PROCESS, Scope.TRY)
+        for region in step.region.outward():
+            if region in around:
+                return True
+            if region.scope in limits or not region.called:
+                return False
+            if region.guards and region not in self._running and not self._guards_hold(region):
+                return False
+        return False
+
+    def _surely_breaks(self, effect: Effect) -> bool:
+        value = effect.value
+        return value is not None and (value.op is Op.CONSTANT or value in self.affected) and self.breaks(effect)
 
     def breaks(self, effect: Effect) -> bool:
         return effect.act is Act.ASSERT and effect.value is not None and self.truth(effect.value) is False
@@ -205,7 +231,11 @@ class Supposition:
             known = self.value(used)
             if known is not UNSURE and not known and (runs or used in self.affected):
                 return known
-            if how == "exit" and runs and (arm is ended.arms[-1] or self._is_chosen(arm)):
+            if (
+                how == "exit"
+                and runs
+                and (arm is ended.arms[-1] or _trap_around(arm, ended.arms[-1]) or self._is_chosen(arm))
+            ):
                 return known if result is True else UNSURE
             if known is UNSURE or not runs:
                 result = UNSURE
@@ -263,21 +293,9 @@ def _lacks_caller(region: Region, within: Region) -> bool:
     return any(not one.called and one.order > within.order for one in region.outward())
 
 
+def _trap_around(region: Region, process: Region | None) -> Region | None:
+    return next((one for one in region.outward() if one.name == "trap" and one.region is process), None)
+
+
 def _order(placed: Placed) -> int:
     return placed.order
-
-
-def _cuts_off(departure: tuple[Step, Effect], placed: Placed) -> bool:
-    step, how = departure
-    if placed.order <= step.order or placed is how:
-        return False
-    around = set(placed.region.outward())
-    if isinstance(step, Branch) and around.intersection(step.arms):
-        return False
-    limits = (_ENDS[how.act], Scope.PROCESS) if how.act in _ENDS else (Scope.PROCESS, Scope.TRY)
-    for region in step.region.outward():
-        if region in around:
-            return True
-        if region.scope in limits or region.guards or not region.called:
-            return False
-    return False

@@ -153,11 +153,15 @@ class Builder(Recorder):
         ways += [(effect, "exit") for effect in frame.exits]
         if not ways:
             return last
-        ways.sort(key=lambda way: way[0].order)
+        ways.sort(key=lambda way: _precedence(way[0], frame.region))
         choices = [(effect.region, self._succeeds(node, effect)) for effect, _ in ways]
         ended = self.merge(node, [*choices, (frame.region, last)], Op.ENDED)
         ended.keys = (*(how for _, how in ways), "exit")
         return ended
+
+    def ended_so_far(self, node: Any, last: Value) -> Value:
+        """The status with which the current process comes to its traps."""
+        return self.ended(node, self._frame(Scope.PROCESS), last)
 
     def _succeeds(self, node: Any, effect: Effect) -> Value:
         value = effect.value
@@ -285,6 +289,12 @@ class Builder(Recorder):
         self.order += 1
         for key, _, ways in junction.close():
             self.variables.assign(key, ways[0][1] if len(ways) == 1 else Pending(step, self.order, ways))
+
+
+def _precedence(way: Effect, process: Region) -> int:
+    """Once a trap is set, its exit overrides any other."""
+    trap = next((one for one in way.region.outward() if one.region is process and one.name == "trap"), None)
+    return trap.subject.order if trap and trap.subject else way.order
 
 
 class Fork:

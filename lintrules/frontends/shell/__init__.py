@@ -57,7 +57,7 @@ def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Va
         if start.left is not None:
             names = [key for key in builder.variables.current if isinstance(key, str) and key.isidentifier()]
             start.left.update({name: held for name in names if (held := builder.get(name)) is not None})
-        nested.run_traps(sh)
+        nested.run_traps(sh, last, status)
         if is_own and builder.context.caller is None:
             functions.trace_uncalled(sh)
     return status

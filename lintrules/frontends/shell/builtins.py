@@ -24,7 +24,9 @@ def leave_with(sh: Tracer, node: nodes.Node, status: Value) -> None:
 
 
 def _set(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
-    sh.options, used = with_flags(sh.options, [text_of(argument) for argument in arguments])
+    texts = [text_of(argument) for argument in arguments]
+    sh.options, used = with_flags(sh.options, texts)
+    sh.errtrace |= any(text == "errtrace" or (text.startswith("-") and "E" in text) for text in texts[:used])
     if used < len(arguments):
         sh.assign("@", sh.builder.value(Op.LIST, node, *arguments[used:]))
     return sh.succeeded(node, "set")
@@ -43,7 +45,10 @@ def _setopt(flag: str, sh: Tracer, node: nodes.Simple, arguments: Arguments) -> 
 
 def _exit(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
     builder = sh.builder
-    code = arguments[0] if arguments else builder.value(Op.CODE, node, _last_status(sh, node), name="$?")
+    if arguments:
+        code = arguments[0]
+    else:
+        code = builder.value(Op.CODE, node, sh.status_before_trap or _last_status(sh, node), name="$?")
     builder.effect(Act.EXIT, node, code)
     return sh.succeeded(node, "exit")
 
@@ -122,7 +127,10 @@ def _change_folder(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Valu
 
 def _trap(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:
     if len(arguments) > 1:
+        sh.builder.order += 1  # It comes after the step before it, which may stop the script.
         signals = sh.builder.constant(node, " ".join(map(text_of, arguments[1:])))
+        if "ERR" in text_of(signals).upper().split():
+            sh.error_trap = text_of(arguments[0]), sh.call_depth
         sh.traps = [trap for trap in sh.traps if trap[1].constant != signals.constant or sh.builder.region.guards]
         if text_of(arguments[0]) not in ("-", ""):
             sh.traps.append((arguments[0], signals))

@@ -14,7 +14,7 @@ from lintrules.frontends.shell.source import ShellSource
 from lintrules.frontends.shell.state import Outcome, Sink, Tracer
 from lintrules.hosts.fragment import Shell
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Op, Sourcing, Value
+from lintrules.ir.graph import Act, Call, Guard, Op, Sourcing, Value
 from lintrules.ir.values import Embedded, alternatives, embedded, likely_text, plain, text_of
 from lintrules.project import Project
 from lintrules.syntax.shell import nodes
@@ -81,31 +81,46 @@ def launch(
     def trace(child: Tracer) -> Value:
         child.options, child.launcher, child.sink, child.folder = shell, launcher, sink, launcher.folder
         child.functions, child.call, child.status, child.stages = {}, None, None, ()
-        child.suspended = child.options_unsure = False
+        child.suspended = child.options_unsure = child.errtrace = False
+        child.error_trap = None
         child.locals = {"@": (launcher, "@")}
         builder.set(child.key("@"), builder.value(Op.LIST, node, *arguments))
         if child.stdin is not None and plain(child.stdin) is plain(script):
             child.stdin = None
         with builder.reading(code):
             status = child.run(code.script.statements, code.whole)
-            run_traps(child)
+            run_traps(child, code.whole, status)
         return status
 
     ok = sh.subshell(node, trace)
     return Outcome(sh.collected(node, sink), builder.value(Op.STATUS, node, ok, step=launcher))
 
 
-def run_traps(sh: Tracer) -> None:
-    """Each is a block whose subject names its signals. `$?` there is that of whatever ended the script."""
+def run_traps(sh: Tracer, node: Any, last: Value) -> None:
+    """Each is a block. Its subject names the signals, at the place where it was set. Only an EXIT trap must run."""
     builder = sh.builder
+    if not sh.traps:
+        return
+    ending = builder.value(Op.STATUS, node, builder.ended_so_far(node, last))
+    sh.error_trap = None
     for action, signals in sh.traps:
         code = _code(sh, action)
-        if code is not None:
-            if code.script.errors:
-                builder.flow.not_read.append(NotRead.at(signals.span, _UNPARSED))
-            with builder.reading(signals.source), builder.block(signals.node, "trap", signals), builder.reading(code):
-                sh.status, sh.stages = None, ()
+        if code is None:
+            continue
+        if code.script.errors:
+            builder.flow.not_read.append(NotRead.at(signals.span, _UNPARSED))
+        is_at_exit = not {"EXIT", "0"}.isdisjoint(text_of(signals).upper().split())
+        is_set = not any(one.guards for one in signals.region.outward() if one.order > builder.region.order)
+        with builder.reading(signals.source):
+            guards = (
+                () if is_at_exit and is_set else (Guard(builder.value(Op.UNKNOWN, signals.node, name="trap"), True),)
+            )
+            with builder.block(signals.node, "trap", signals) as block, builder.reading(code):
+                block.guards = guards
+                sh.status = sh.status_before_trap = ending if is_at_exit else builder.value(Op.STATUS, code.whole)
+                sh.stages = ()
                 sh.run(code.script.statements, code.whole)
+    sh.status_before_trap = None
 
 
 def _count_as_not_read(sh: Tracer, node: Any) -> None:

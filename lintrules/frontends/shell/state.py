@@ -84,6 +84,10 @@ class Tracer(ABC):
         """The assignments before the command in hand."""
         self.functions: dict[str, Definition] = {}
         self.traps: list[tuple[Value, Value]] = []
+        self.error_trap: tuple[str, int] | None = None
+        """The ERR trap's action, and the depth of calls at which it was set."""
+        self.errtrace = False
+        self.status_before_trap: Value | None = None
         self.sourcing: tuple[str, ...] = ()
 
     @abstractmethod
@@ -146,7 +150,8 @@ class Tracer(ABC):
     def subshell(self, node: Any, trace: Callable[[Self], Value]) -> Value:
         """Trace in a copy of this shell, and give the status that it ends with."""
         child = copy(self)
-        child.traps = []
+        child.traps, child.status_before_trap = [], None
+        child.error_trap = self.error_trap if self.errtrace else None
         with self.builder.process(node) as frame:
             status = trace(child)
         return self.builder.ended(node, frame, status)

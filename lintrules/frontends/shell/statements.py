@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
-from lintrules.frontends.shell import assignments, simple
+from lintrules.frontends.shell import assignments, error_trap, simple
 from lintrules.frontends.shell.arithmetic import is_nonzero
 from lintrules.frontends.shell.conditions import condition, matches
 from lintrules.frontends.shell.redirects import redirect
@@ -85,7 +85,8 @@ class ShellTracer(Tracer):
             status = self.command(last)
             if not _keeps_pipe_status(last):
                 self.stages = (status,)
-        stops = self.options.errexit and not self.suspended and not (len(node.stages) == 1 and _keeps_pipe_status(last))
+        counts = not self.suspended and not (len(node.stages) == 1 and _keeps_pipe_status(last))
+        stops = counts and (self.options.errexit or error_trap.exits(self))
         if stops and (len(node.stages) > 1 or not _cannot_fail(status)):
             self.builder.effect(Act.ASSERT, node, status, name="errexit")
         self.suspended = outer
