@@ -69,6 +69,8 @@ def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> O
     is_number = reading.kind in (Kind.COUNT, Kind.TALLY)
     claims = [use for use in uses(result, as_content) if _is_claim(use, reading, cap)]
     sinks = list(sinks_of(flow, claims, source, is_number=is_number))
+    if reading.kind is Kind.TALLY:  # Beside a sum, "total" only says that amounts were added up.
+        sinks = [sink._replace(kind=SinkKind.ANSWERS) if sink.kind is SinkKind.TOTAL else sink for sink in sinks]
     tests, given = [result], reading.missed
     if reading.kind is Kind.COUNT:
         held = 0 if reading.shape.search else cap or _SURELY_HELD

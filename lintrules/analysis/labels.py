@@ -41,10 +41,8 @@ def is_called_a_part(path: Sequence[Value]) -> bool:
 
 
 def is_called_the_total(path: Sequence[Value]) -> bool:
-    """Beside a sum of amounts, "total" only says that they were added up."""
     clauses = (_clause(made, used) for used, made in pairwise(path) if made.op is Op.TEXT)
-    is_sum = path[0].op is Op.REDUCE
-    return not is_sum and any(sounds_like("total", label) for label in (*clauses, *_names_on(path)))
+    return any(sounds_like("total", label) for label in (*clauses, *_names_on(path)))
 
 
 def states_sample(label: str, cap: int | None) -> bool:

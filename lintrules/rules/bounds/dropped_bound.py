@@ -62,10 +62,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lintrules.analysis.counts import out_of_reach, thresholds
-from lintrules.analysis.evidence import Likelihood
-from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Scenario, Source
 from lintrules.analysis.labels import function_names, spoken, states_sample
 from lintrules.analysis.readings import Kind, Reading
+from lintrules.analysis.uses import uses
 from lintrules.ir.graph import Flow, Loop, Op
 from lintrules.sources.pages import pages_in, signs
 
@@ -114,11 +115,16 @@ def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
     if request and _is_lost_in_request(page, reading) and request.file is flow.fragment.text.file:
         at, related = Mark(request, marks.capacity(page)), () if request == at.span else (at,)
     is_shown = not page.is_whole and reading.result.op in (Op.COUNT, Op.REDUCE)
+    scenario: Scenario = Partial(page.replies[0], page.cap, reading)
+    cause = _cause(page, reading)
+    if reading.kind is Kind.LAST and page.order == "oldest" and any(uses(reading.result)):
+        scenario = Reaches(SinkKind.ANSWERS)
+        cause = f"the list starts at the oldest, so the last of one page of {page.source.noun} is not the newest"
     return Hazard(
         Source(page.step or reading.place, _likelihood(page, reading)),
         at,
-        Partial(page.replies[0], page.cap, reading),
-        _cause(page, reading),
+        scenario,
+        cause,
         Repair(one_page_repair(page, reading)),
         related,
         origin=(request or page.replies[0].span, page.source.lists),

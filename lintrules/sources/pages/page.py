@@ -76,11 +76,11 @@ class Page:
 
     def whole(self) -> Page | None:
         """Every page that the code fetches, seen as one reply that stops at the ceiling."""
-        if self.ceiling is None:
+        if self.ceiling is None or self.ceiling.few:
             return None
         whole = copy(self)
         whole.is_whole = True
-        whole.source = self.source._replace(size=self.ceiling.size, maximum=0, size_parameters=(), few=self.ceiling.few)
+        whole.source = self.source._replace(size=self.ceiling.size, maximum=0, size_parameters=())
         return whole
 
     @property
