@@ -31,7 +31,8 @@ def message_of(value: Value) -> str:
 
 
 def labels_on(path: Sequence[Value]) -> Iterator[str]:
-    """The messages that a value is put in, the keys it is put under and the variables that hold it."""
+    """The message that a value is put in, the keys it is put under and the variables that hold it."""
+    path = _up_to_message(path)
     yield from (message_of(value) for value in path if value.op is Op.TEXT)
     yield from _names_on(path)
 
@@ -41,6 +42,7 @@ def is_called_a_part(path: Sequence[Value]) -> bool:
 
 
 def is_called_the_total(path: Sequence[Value]) -> bool:
+    path = _up_to_message(path)
     clauses = (_clause(made, used) for used, made in pairwise(path) if made.op is Op.TEXT)
     return any(sounds_like("total", label) for label in (*clauses, *_names_on(path)))
 
@@ -50,6 +52,15 @@ def states_sample(label: str, cap: int | None) -> bool:
     if cap is not None and cap > 1 and re.search(rf"(?<![\d.\[;]){cap}(?![\d%])", label.replace(",", "")):
         return True
     return sounds_like("sample", label)
+
+
+def is_sentence(value: Value) -> bool:
+    return value.op is Op.TEXT and re.search(r"[^\W\d]{2}", text_of(value)) is not None
+
+
+def _up_to_message(path: Sequence[Value]) -> Sequence[Value]:
+    """A report that the message goes into speaks of other things too."""
+    return next((path[: at + 1] for at, value in enumerate(path) if is_sentence(value)), path)
 
 
 def _names_on(path: Sequence[Value]) -> Iterator[str]:

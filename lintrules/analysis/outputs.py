@@ -9,14 +9,14 @@ from lintrules.analysis.effects import complains, fails, kind_of
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.hazard import Sink
-from lintrules.analysis.labels import is_called_a_part, is_called_the_total
+from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
 from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Value
 from lintrules.ir.steps import operands_of
-from lintrules.ir.values import parts_of, path_key, plain
+from lintrules.ir.values import parts_of, path_key, plain, text_of
 from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_summary_path
 
@@ -71,6 +71,8 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
         is_in_document = is_number and any(value.op is Op.RECORD for value in use.path)
         if is_in_document and is_called_the_total(use.path) and not is_called_a_part(use.path):
             return SinkKind.TOTAL
+        if is_number and _is_message(use, effect):
+            return _stated(use, is_shown=True)
         return SinkKind.ANSWERS if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:
@@ -82,6 +84,14 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
     if is_shown:
         return SinkKind.PRINTED
     return SinkKind.STORED if use.role is Role.WRITTEN and effect.name != "output" else SinkKind.ESCAPES
+
+
+def _is_message(use: Use, effect: Effect) -> bool:
+    """A sentence is sent somewhere, and is not the text of an error."""
+    text, leaves = plain(use.path[-1]), effect.region.leaves
+    is_sent = request_of(effect) is not None or not isinstance(effect, Call) or not effect.result.users
+    is_prose = any(is_sentence(one) and " " in text_of(one) for one in use.path)
+    return is_prose and is_sent and text.op in (Op.TEXT, Op.RECORD, Op.MAP) and not (leaves and fails(leaves))
 
 
 def _is_read(user: object) -> bool:
