@@ -42,6 +42,17 @@ class Gives(NamedTuple):
     signs: Mapping[Value, Any] = {}
 
 
+class Passes(NamedTuple):
+    """As Gives, for a check that has examined nothing. Only its verdict counts, and only if it is a gate.
+
+    `finding` is what it gives on finding a fault. `signs` may stand before the check, as a test of its path does.
+    """
+
+    given: Mapping[Value, Any]
+    finding: Mapping[Value, Any] = {}
+    signs: Mapping[Value, Any] = {}
+
+
 class Miscounts(NamedTuple):
     """`number` is `wrong` where it should be `right`. Only a test that tells the two apart is misled."""
 
@@ -70,7 +81,7 @@ class Reaches(NamedTuple):
     signs: Mapping[Value, Any] = {}
 
 
-Scenario = Fails | Gives | Miscounts | Partial | Reaches
+Scenario = Fails | Gives | Passes | Miscounts | Partial | Reaches
 
 
 class Repair(NamedTuple):

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from lintrules.analysis.amounts import partial_list, wrong_number
 from lintrules.analysis.answers import wrong_answer
 from lintrules.analysis.handling import handlers
-from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Reaches, Sink
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Passes, Reaches, Sink
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.verdicts import empty_verdict
 from lintrules.analysis.work import failed_work
 from lintrules.ir.graph import Flow
 
@@ -27,6 +28,8 @@ def propagate(flow: Flow, hazard: Hazard) -> Iterator[Outcome]:
             yield failed_work(flow, source, given, hazard.status)
         case Gives(given, signs):
             yield wrong_answer(flow, source, given, signs)
+        case Passes():
+            yield empty_verdict(flow, source, scenario)
         case Miscounts():
             yield wrong_number(flow, source, scenario)
         case Partial():

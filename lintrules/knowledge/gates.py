@@ -19,6 +19,7 @@ Topic = Literal[
     "test",
     "health_check",
     "check",
+    "verdict",
     "approval",
     "result",
     "release",

@@ -9,7 +9,7 @@ def test_claims_that_a_path_is_missing_only_with_a_tree_to_show_it(tmp_path):
     code = f"#!/bin/sh\n{BAN}\n"
     (with_tree,) = lint(tmp_path / "a", {**MOVED, "check.sh": code}, strict=True, select="vacuous-pass")
     (alone,) = lint(tmp_path / "b", {"check.sh": code}, strict=True, select="vacuous-pass")
-    assert with_tree.message == "the project has no `src`, so nothing is searched and the check passes"
+    assert with_tree.message == "the project has no `src`, so nothing is searched, and the check passes"
     assert alone.message.startswith("if the path is missing")
 
 

@@ -26,8 +26,6 @@ NOT_YET_MOVED = {
     # gates
     "pattern-gate",
     "presence-as-health",
-    "vacuous-compare",
-    "vacuous-pass",
     "rules/gates/_[!_]*",
     # ignores
     # proofs

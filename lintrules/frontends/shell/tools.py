@@ -34,7 +34,8 @@ def _made(sh: Tracer, command: Command, op: Op, name: str, *inputs: Value) -> Va
 
 def _done(sh: Tracer, command: Command, output: Value, files: Sequence[Argument]) -> Outcome:
     """A text tool fails only on a file that it cannot read."""
-    if files:
+    is_redirected = command.stdin is not None and command.stdin.op is Op.FILE and len(command.stdin.inputs) == 1
+    if files or is_redirected:
         return Outcome(output, _made(sh, command, Op.STATUS, ""))
     return Outcome(output, sh.succeeded(command.node, command.program, command))
 

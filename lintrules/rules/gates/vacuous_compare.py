@@ -2,34 +2,11 @@
 
 Nothing equals nothing. When two files have moved, two commands fail or two records lack a field, both sides come out
 empty, and a check for which equal means pass reports agreement. `set -euo pipefail` does not help: a failure in
-`<(..)`, or in a `$(..)` that is an argument of `[`, stops nothing.
+`<(..)`, or in a `$(..)` that is an argument of `[`, stops nothing. A side goes empty unnoticed through `$(cat ..)`,
+`<(..)`, `grep`, `sed -n`, `jq -r`, a digest, a reader that returns `""` or `None` for a missing file, or `.get`.
 
-The rule speaks when both sides can go empty unnoticed, through `$(cat ..)`, `<(..)`, `grep`, `sed -n`, `jq -r`, a
-digest, a reader that returns `""` or `None` for a missing file, or `.get`. It also speaks when a value is compared with
-itself, with the answer to the same query on the line before, with a golden file that was just overwritten with it, or
-with a checksum just taken of the same download.
-
-It is silent when either side or its file is tested first, when errexit stops the script before the comparison, for
-`diff` and `cmp` on two paths, which refuse a missing one, and where equal does not mean pass, as in finding out which
-optional fields have changed.
-
-Two sides seldom go empty at once. A finding shows by default if both files are in the project and neither holds what is
-looked for. Otherwise the comparison must stand alone: it is outside tests, and no earlier code has tested or used a
-file, argument or record that a side is read from. It also needs one of these:
-
-- two files are compared;
-- a digest, signature or secret is, unless it comes unannounced from a Python record whose other fields are read too;
-- `diff` or `cmp` is given two runs of one program;
-- agreement between two commands or searches is announced, with no other check in between.
-
-The rest show with `--strict`. So do comparisons that are sound today, because the project holds the file and the field,
-those that only warn, those of one source before and after a change, and those of two differently named fields.
-
-A Python value that is compared with itself needs `--strict` where that may be meant:
-
-- an attribute is read in two statements, which runs a property twice;
-- a test has `list(x) == list(x)`, or `x == x` among other comparisons of `x`;
-- it is in a function that a test does not call but hands to something else.
+Nor can a value differ from itself, from a golden file that was just overwritten with it, or from a checksum just taken
+of the same download.
 
 ## Bad
 
@@ -45,10 +22,11 @@ echo "schema is up to date"
 
 ```python verify_upload.py
 import json
+import os
 import sys
 
-built, uploaded = (json.loads(text) for text in sys.argv[1:3])
-if built.get("sha256") != uploaded.get("sha256"):
+uploaded = json.loads(sys.argv[1])
+if uploaded.get("sha256") != os.environ.get("BUILT_SHA256"):
     sys.exit("checksum mismatch")
 print("checksum verified")
 ```
@@ -67,10 +45,11 @@ echo "schema is up to date"
 
 ```python verify_upload.py
 import json
+import os
 import sys
 
-built, uploaded = (json.loads(text) for text in sys.argv[1:3])
-if not built.get("sha256") or built.get("sha256") != uploaded.get("sha256"):
+uploaded = json.loads(sys.argv[1])
+if not uploaded.get("sha256") or uploaded.get("sha256") != os.environ.get("BUILT_SHA256"):
     sys.exit("checksum missing or different")
 print("checksum verified")
 ```
@@ -91,9 +70,20 @@ diff <(printf '%s\\n' "$first") <(printf '%s\\n' "$second")
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
-from lintrules.ir.graph import Flow, Op
-from lintrules.rules.rule import Fault
+from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.hazard import Hazard, Mark, Passes, Repair, Source
+from lintrules.analysis.supposition import Supposition
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import Failed
+from lintrules.ir.graph import Flow, Op, Value
+from lintrules.ir.values import plain
+from lintrules.sources.commands import first_traces
+
+if TYPE_CHECKING:
+    from lintrules.sources.gates.gaps import Cause
 
 PYTHON_SIGNS = (
     # Lenient lookups.
@@ -111,17 +101,95 @@ PYTHON_SIGNS = (
     *(rf"{name}\w*(?: = \w+\n|\.write_)" for name in ("expected", "actual", "golden", "want", "baseline", "snapshot")),
 )
 
+_GAPS = {
+    "missing": ("both files are missing", "empty if the file is missing"),
+    "unmatched": ("neither search finds anything", "empty if nothing matches"),
+    "absent": ("the field is absent on both sides", "null if it is absent"),
+    "failed": ("both commands fail", "empty if this fails"),
+}
 
-def match(flow: Flow) -> Iterator[Fault]:
-    for comparison in flow.values[Op.COMPARE]:
-        if comparison.name in ("==", "!=") and all(side.op is not Op.CONSTANT for side in comparison.inputs):
-            from lintrules.rules.gates._comparisons import of_two_gaps, with_itself
 
-            if fault := with_itself(flow, comparison) or of_two_gaps(flow, comparison):
-                yield fault
-    for command in flow.commands:
-        if command.facts.like == "digest" and command.options.has("-c", "--check"):
-            from lintrules.rules.gates._comparisons import of_own_checksum
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    for comparison in first_traces(flow.values[Op.COMPARE], lambda value: value.node):
+        is_equality = comparison.name in ("==", "!=") and comparison.language != "plan"
+        if is_equality and all(side.op is not Op.CONSTANT for side in comparison.inputs):
+            yield from _with_itself(flow, comparison) or _of_two_gaps(flow, comparison)
+    for command in (one for one in flow.commands if one.facts.like == "digest"):
+        from lintrules.sources.gates.sameness import own_checksum
 
-            if fault := of_own_checksum(flow, command):
-                yield fault
+        if sums := own_checksum(flow, command):
+            yield Hazard(
+                Source(command, Likelihood.CERTAIN),
+                Mark(command.span, "cannot fail"),
+                Passes({command.ok: True}, {command.ok: Failed(1)}),
+                "whatever is downloaded is checked against its own checksum",
+                Repair("check it against a checksum that is committed, or that its publisher gives"),
+                (Mark(sums.span, "the checksum is taken here"),),
+            )
+
+
+def _with_itself(flow: Flow, comparison: Value) -> list[Hazard]:
+    from lintrules.sources.gates.sameness import is_against_fresh_copy, is_one_value
+
+    is_copied = is_against_fresh_copy(flow, comparison)
+    if not is_copied and not is_one_value(flow, comparison):
+        return []
+    side = plain(comparison.inputs[0])
+    may_run_code = comparison.language == "python" and side.op not in (Op.FILE, Op.OUTPUT) and side.name != "digest"
+    hazard = Hazard(
+        Source(comparison, Likelihood.CERTAIN),
+        Mark(comparison.span, "both sides are the same value"),
+        Passes(_outcome(comparison, is_equal=True), _outcome(comparison, is_equal=False)),
+        f"a value is compared with {'a copy just made of it' if is_copied else 'itself'}",
+        Repair("compare the result with an expected value that comes from somewhere else"),
+        assumes="its own `==` is not what is being tried" * (may_run_code and not is_copied),
+    )
+    return [hazard]
+
+
+def _of_two_gaps(flow: Flow, comparison: Value) -> Iterator[Hazard]:
+    from lintrules.sources.gates.gaps import gaps_in, likelihood_of_both, signs_of
+
+    # Given a path, diff and cmp refuse a missing one.
+    if isinstance(comparison.step, Command) and any(side.op is Op.FILE for side in comparison.inputs):
+        return
+    for left, right in sorted(
+        product(*map(gaps_in, comparison.inputs)), key=lambda pair: pair[0].cause != pair[1].cause
+    ):
+        given = left.given | right.given
+        is_equal = Supposition(given).truth(comparison) == (comparison.name == "==")
+        if is_equal and (likelihood := likelihood_of_both(flow, left, right)):
+            signs = signs_of(flow, left, comparison) | signs_of(flow, right, comparison)
+            when = _GAPS[left.cause][0] if left.cause == right.cause else "both sides come out empty"
+            yield Hazard(
+                Source(comparison, likelihood),
+                Mark(comparison.span, "nothing equals nothing"),
+                Passes(
+                    given | _outcome(comparison, is_equal=True), _outcome(comparison, is_equal=False), signs | given
+                ),
+                f"when {when}, they compare equal",
+                Repair(_advice(comparison, left.cause)),
+                tuple(Mark(gap.origin.span, _GAPS[gap.cause][1]) for gap in (left, right)),
+            )
+
+
+def _outcome(comparison: Value, *, is_equal: bool) -> dict[Value, Any]:
+    command = comparison.step
+    printed = {command.output: "" if is_equal else "differences"} if isinstance(command, Command) else {}
+    return {comparison: is_equal == (comparison.name == "=="), **printed}
+
+
+def _advice(comparison: Value, cause: Cause) -> str:
+    if comparison.language == "jq":
+        return "require the field as well: `.a != null and .a == .b`"
+    if comparison.language == "python":
+        if cause == "missing":
+            return "let the read raise when the file is missing, or fail first unless both files exist"
+        return "fail first if either side is empty or None"
+    if cause == "missing":
+        return (
+            'test each file first with `[ -s "$file" ] || exit 2`, or use `cmp` on the paths: it refuses a missing one'
+        )
+    if cause == "absent":
+        return "read each side on a line of its own, with `value=$(jq -er ..) || exit 2`, which refuses null"
+    return 'put each side in a variable, and test it first with `[ -n "$value" ] || exit 2`'

@@ -10,28 +10,7 @@ A check that looks for trouble and finds none has proved something only if it lo
   whatever `git add` has just staged.
 
 The project's tree is the evidence. If the path or glob matches nothing today, is not ignored by git, and no earlier
-step can have made it, the gate is already dead, and the finding says so. If a search's path is there, the rule is
-silent. It is also silent when the path or the number of items is tested, when exit 2 is told from exit 1, and for lists
-of changed files, which may well be empty.
-
-Where the tree cannot tell, as for build output or a file linted alone, the rule speaks when the code hides the error or
-announces that "all" is well. With `--strict` it also reports paths that it cannot resolve, globs that match today but
-whose success message would survive their matching nothing, a missing folder that is passed over in silence, and
-`all(..)` in tests or over a list of unknown origin. It adds loops over `ls`, searches whose matches go through
-`comm -23`, a test that is parametrized over an empty glob (pytest skips it and exits 0), and a `git diff` that only
-decides whether to commit or to run a later step. So too a search of a file that a later program needs, and a `git diff`
-of the whole tree where only a message speaks of a generator. Also strict are `! grep` for lines that `sed -i` has just
-deleted, a list that starts from `${1:-.}`, and a `git diff` of a path that is missing here but that the code requires.
-So is a loop over `apps/*/values.yaml` that announces nothing, or only an absence, where `apps` is there and may just
-have no member yet. Strict as well are a `! command >file` whose file is then searched or compared, an `assert all(..)`
-in a run of other assertions, and a `git diff` of a bundle under `dist`, whose files seldom change in number.
-
-Where the code shows that nothing may be a fair answer, `--strict` is needed too:
-
-- a loop that only warns of each file;
-- a loop that provides for its folder being absent, and whose message claims nothing of "all" files;
-- an unannounced jq `all` over the whole list in a file that has been tested;
-- a `git diff` after a shell script of the project that only puts text together into one file.
+step can have made it, the gate is already dead, and the finding says so.
 
 ## Given
 
@@ -137,10 +116,11 @@ echo "$failed of $checked files failed"
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from lintrules.ir.commands import Command
-from lintrules.ir.graph import Flow, Op, Value
-from lintrules.rules.rule import Fault
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
+from lintrules.ir.graph import Flow, Op
 
 PYTHON_SIGNS = (
     r"all\((?<![\w.]all\()",
@@ -148,34 +128,108 @@ PYTHON_SIGNS = (
     *("subprocess", r"os\.system", r"os\.popen"),
 )
 
-
-def match(flow: Flow) -> Iterator[Fault]:
-    values, programs = flow.values, {command.program for command in flow.commands}
-    if "find" in programs or (values[Op.FILE] and any(command.facts.like == "grep" for command in flow.commands)):
-        from lintrules.rules.gates import _searches
-
-        yield from _searches.faults(flow)
-    if any(value.name == "all" for value in values[Op.REDUCE]):
-        from lintrules.rules.gates import _reductions
-
-        yield from _reductions.faults(flow)
-    has_list = values[Op.PATHS] or not programs.isdisjoint(("find", "git", "ls"))
-    if has_list and (values[Op.ITEM] or "find" in programs or any(call.method == "parametrize" for call in flow.calls)):
-        from lintrules.rules.gates import _lists
-
-        yield from _lists.faults(flow)
-    if any(value.language == "shell" for value in values[Op.NOT]):
-        from lintrules.rules.gates import _negations
-
-        yield from _negations.faults(flow)
-    if "git" in programs and any(_asks_for_changes(command) for command in flow.commands):
-        from lintrules.rules.gates import _drift
-
-        yield from _drift.faults(flow)
+_DIFFS = {
+    "flag": ("always exits 0", "after `--`, git takes `{}` for a path", "move `{}` before the `--`"),
+    "path": (
+        "compares nothing",
+        "the project has no `{}`, so git sees no change in it",
+        "correct the path, and test it first with `git ls-files --error-unmatch -- PATH`",
+    ),
+    "staged": (
+        "compares with the index, which is up to date",
+        "after `git add` there are no unstaged changes",
+        "add `--cached`, to compare what is staged with HEAD",
+    ),
+    "untracked": (
+        "sees only files that git tracks",
+        "if the generator writes a new file, `git diff` does not see it",
+        "run `git add --intent-to-add {}` first",
+    ),
+}
 
 
-def _asks_for_changes(command: Command) -> bool:
-    if not command.title.startswith(("git diff", "git status")):
-        return False
-    has_flag = "--exit-code" in command.argv or "--quiet" in command.argv
-    return has_flag or any(isinstance(one, Value) for one in command.reply.users)
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    values = flow.values
+    if values[Op.NOT]:
+        yield from _negations(flow)
+    if values[Op.FILE] and flow.commands:
+        yield from _searches(flow)
+    if values[Op.ITEM]:
+        yield from _sweeps(flow)
+    if values[Op.REDUCE]:
+        yield from _reductions(flow)
+    if any(command.facts.subcommand for command in flow.commands):
+        yield from _diffs(flow)
+
+
+def _negations(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.gates.negations import unread_negations
+
+    for negation in unread_negations(flow):
+        from lintrules.repairs.negations import enforce
+
+        yield Hazard(
+            Source(negation.value, Likelihood.CERTAIN),
+            Mark(negation.value.span, "errexit ignores a command with `!`"),
+            Reaches(SinkKind.GATE_PASSES),
+            "this assertion cannot stop the script: when the command succeeds, the script goes on",
+            partial(enforce, flow, negation),
+            assumes="the shell has errexit on" * (not negation.is_errexit_sure),
+        )
+
+
+def _searches(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.gates.searches import blind_searches
+
+    for command, paths, scenario in blind_searches(flow):
+        advice = (
+            "raise unless the path exists"
+            if command.shell is None
+            else f"test it first with `test -e {paths.start} || exit 2`"
+        )
+        label, message = "fails on a missing path", f"if the path is missing, `{command.title}` finds nothing"
+        if paths.absent:
+            label, message = "searches nothing", f"the project has no `{paths.absent}`, so nothing is searched"
+            advice = f"correct the path, and {advice}"
+        yield Hazard(Source(command, paths.likelihood), Mark(command.span, label), scenario, message, Repair(advice))
+
+
+def _sweeps(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.gates.sweeps import empty_sweeps
+
+    for listing, paths, scenario in empty_sweeps(flow):
+        advice = 'count the files that are checked, and end with `[ "$checked" -gt 0 ] || exit 2`'
+        if listing.language == "python":
+            advice = 'gather the files in a list and fail if it is empty: `if not files: sys.exit("no files to check")`'
+        label, message = "may match nothing", "if no file matches, none is checked"
+        if paths.absent:
+            label, message = (
+                "matches nothing",
+                f"nothing in the project matches `{paths.absent}`, so no file is checked",
+            )
+            advice = f"correct the path, and {advice}"
+        yield Hazard(Source(listing, paths.likelihood), Mark(listing.span, label), scenario, message, Repair(advice))
+
+
+def _reductions(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.gates.reductions import empty_reductions
+
+    for value, is_selected, is_of_results, scenario in empty_reductions(flow):
+        test = "length > 0 and all(..)" if value.language == "jq" else "items and all(..)"
+        yield Hazard(
+            Source(value, Likelihood.QUERY if is_selected and is_of_results else Likelihood.LOCAL),
+            Mark(value.span, "true of an empty list"),
+            scenario,
+            f"if {'nothing is selected' if is_selected else 'the list is empty'}, `all` is true",
+            Repair(f"require an item as well: `{test}`"),
+        )
+
+
+def _diffs(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.gates.drift import blind_diffs
+
+    for command, kind, word, scenario, cause, likelihood in blind_diffs(flow):
+        label, message, advice = (text.format(word) for text in _DIFFS[kind])
+        role = "every change is staged here" if kind == "staged" else "may write new files"
+        related = () if cause is None else (Mark(cause.span, role),)
+        yield Hazard(Source(command, likelihood), Mark(command.span, label), scenario, message, Repair(advice), related)

@@ -1,0 +1,1 @@
+"""Checks that can pass having examined nothing."""

@@ -1,0 +1,121 @@
+"""Checks of each file in a list that may be empty."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from lintrules.analysis.effects import MAX_EFFECTS, announces_success_after, kind_of
+from lintrules.analysis.handling import refusal
+from lintrules.analysis.hazard import Passes
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.uses import as_data, downstream
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import Failed
+from lintrules.ir.graph import Act, Call, Flow, Loop, Op, Placed, Value
+from lintrules.ir.values import text_of
+from lintrules.knowledge.commands import ACTIONS
+from lintrules.knowledge.gates import word_of
+from lintrules.knowledge.traits import has_trait
+from lintrules.sources.commands import first_traces
+from lintrules.sources.files.coverage import Reach
+from lintrules.sources.files.paths import covered_by, listed_by
+from lintrules.sources.gates.absence import Paths, Standing, fixed_part, signs_of_absence, standing_of
+from lintrules.sources.traits import is_known_to
+
+_KEEPS_ITEMS = (Op.MAP, Op.FILTER, Op.LIST, Op.ARITHMETIC, Op.MERGE, Op.LOOPED, Op.CARRIED, Op.STREAM, Op.FILE)
+
+
+class Sweep(NamedTuple):
+    listing: Placed
+    paths: Paths
+    scenario: Passes
+
+
+def empty_sweeps(flow: Flow) -> Iterator[Sweep]:
+    listers = (one.reply for one in flow.commands if one.facts.kind == "query" and is_known_to("list_files", one))
+    for listing in first_traces((*flow.values[Op.PATHS], *listers), lambda value: value.node):
+        users = (user for value in downstream(listing, _keeps_items) for user in value.users)
+        items = (one for one in users if isinstance(one, Value) and one.op is Op.ITEM and one.detail != "spread")
+        item = next((one for one in items if _is_examined(flow, one)), None)
+        if item is not None and (sweep := _sweep(flow, listing, item)):
+            yield sweep
+
+
+def _sweep(flow: Flow, listing: Value, item: Value) -> Sweep | None:
+    lister = listing.step if listing.op is Op.OUTPUT and isinstance(listing.step, Command) else None
+    if lister is None and (listing.name == "listdir" or not _vanishes(flow, listing, item)):
+        return None
+    place = lister or listing
+    reaches = (listed_by(flow, lister) or []) if lister else covered_by(flow, listing, listing).reaches
+    standing, starts = standing_of(flow, reaches, place), [fixed_part(reach.glob) for reach in reaches]
+    if standing is Standing.PRESENT or word_of("optional", *starts):
+        return None
+    if standing is Standing.UNKNOWN and not announces_success_after(item.step or item, within=6):
+        return None
+    is_rootless = standing_of(flow, list(map(Reach, starts)), place) is not Standing.PRESENT
+    paths = [one.value for one in lister.options.operands] if lister else [listing]
+    given: dict[Value, Any] = {listing: "" if lister else []}
+    if lister is not None:
+        given[lister.ok] = Failed(1) if is_rootless and lister.facts.like == "find" else True
+    checker = next(_checkers(item), None)
+    if checker is not None and not isinstance(item.step, Loop):
+        given[checker.ok] = True
+    finding = {} if checker is None else {checker.ok: Failed(1)}
+    signs = signs_of_absence(flow, paths, place) if is_rootless else {}
+    own = downstream(item)
+    return Sweep(
+        place, Paths(reaches, standing), Passes(given, finding, {one: signs[one] for one in signs if one not in own})
+    )
+
+
+def _keeps_items(used: Value, made: Value) -> bool:
+    """A list with other items beside these is never empty."""
+    if made.op is Op.ITEM:
+        return made.detail == "spread"
+    is_mixed = made.op is Op.LIST and len(made.inputs) > 1
+    return made.op in _KEEPS_ITEMS and not is_mixed and as_data(used, made)
+
+
+def _is_examined(flow: Flow, item: Value) -> bool:
+    """Each file is read or checked, and nothing is made of it. Where a file is itself the offence, none is right."""
+    if isinstance(item.step, Loop):
+        for effect in islice(item.step.arms[0].effects(), MAX_EFFECTS):
+            if kind_of(flow, effect) in ACTIONS or (effect.act is Act.WRITE and effect.name == "replace"):
+                return False
+    elif item.language == "shell":
+        return any(_is_skipped_without_items(one) and one.facts.kind == "check" for one in _checkers(item))
+    is_read = any(one.op is Op.FILE for one in downstream(item, _as_path))
+    is_judged = not isinstance(item.step, Loop) and any(
+        isinstance(user, Call) and not user.understood and item in user.arguments for user in item.users
+    )
+    return is_read or is_judged or next(_checkers(item), None) is not None
+
+
+def _as_path(used: Value, made: Value) -> bool:
+    return used.op is not Op.FILE and made.op in (Op.TEXT, Op.MAP, Op.PICK, Op.ITEM, Op.FILE) and used in made.inputs
+
+
+def _checkers(item: Value) -> Iterator[Command]:
+    for user in (user for path in downstream(item, _as_path) for user in path.users):
+        if isinstance(user, Command) and user.function is None:
+            is_run = user.arguments[0] is item or user.options.has("--check", "--verify")
+            if is_run or user.facts.kind == "check" or user.facts.like in ("grep", "diff", "shell", "jq"):
+                yield user
+
+
+def _is_skipped_without_items(command: Command) -> bool:
+    line = " ".join((*map(text_of, command.words), ""))
+    return any(has_trait("skip_empty_input", one) for one in (line, *(name + " " for name in command.wrappers)))
+
+
+def _vanishes(flow: Flow, glob: Value, item: Value) -> bool:
+    """A shell leaves a glob that matches nothing as it is, unless nullglob is on or the loop passes over it."""
+    if glob.language != "shell":
+        return True
+    later = next((one.shell for one in flow.commands if one.order > glob.order), None)
+    if later is not None and later.nullglob:
+        return not later.failglob
+    tests = [user for user in item.users if isinstance(user, Value) and user.op is Op.EXISTS]
+    return bool(tests) and refusal(Supposition(dict.fromkeys(tests, False))) is None
