@@ -17,7 +17,7 @@ from lintrules.sources.gates.sameness import twins_of
 
 _MAX_ELEMENT = 20
 _LISTS = (Op.MAP, Op.FILTER, Op.LIST, Op.ITEM, Op.FALLBACK, Op.FIELD)
-_FROM_OUTSIDE = (Op.OUTPUT, Op.CALL, Op.FILE, Op.UNKNOWN, Op.FIELD, Op.PATHS)
+_FROM_OUTSIDE = (Op.PICK, Op.OUTPUT, Op.CALL, Op.FILE, Op.UNKNOWN, Op.FIELD, Op.PATHS)
 
 
 class Reduction(NamedTuple):
