@@ -5,9 +5,9 @@ import re
 import subprocess
 from collections import Counter
 
+from support.generated_projects import Generated
 from support.linking import linked
 from support.programs import needs
-from support.runs import Generated
 
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.evaluation import Failed
