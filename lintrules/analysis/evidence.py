@@ -17,6 +17,7 @@ class Likelihood(Enum):
     SELDOM = auto()  # the same, of a list that mostly stays small
     CHOSEN = auto()  # there is more than a limit that the author chose
     WINDOW = auto()  # there is more than the part that is meant: the latest, a sample, or what a caller asks for
+    PRESUMED = auto()  # what is taken on trust from a name, a comment or a search of the source is not so
     CRAFTED = auto()  # the input is large or odd, as whoever supplies it can arrange
     PROBE = auto()  # a query fails whose errors the author hid, expecting some
     ROUTINE = auto()  # work fails among commands whose statuses all go unread

@@ -74,3 +74,9 @@ def name_of(place: Placed | None, otherwise: str = "the command") -> str:
     if HOLE in script or " " in script or script == "-":
         return f"`{place.title}`"
     return f"`{place.title} {script.removeprefix(ROOT + '/')}`"
+
+
+def shown(text: str, limit: int = 60) -> str:
+    """A user's text on one short line."""
+    line = " ".join(text.replace(HOLE, "…").replace(ROOT + "/", "").split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

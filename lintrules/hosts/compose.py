@@ -20,13 +20,16 @@ def recognises(document: Document, project: Project) -> bool:
 
 def extract(document: Document, project: Project) -> Extraction:
     found = Extraction()
-    for name, service in document.root["services"].fields.items():
+    services = document.root["services"].fields
+    for name, service in services.items():
         check = service["healthcheck"]
         text = _command(check["test"])
         if text is not None and not check["disable"].is_true:
             fragment = Fragment("shell", text, "compose", advice=_ADVICE, role="healthcheck", label=name, folder=None)
             fragment.comments = document.comments(check)
             fragment.editable = not check["test"].items  # A list's words are no script.
+            conditions = (other["depends_on"][name]["condition"].string for other in services.values())
+            fragment.takes_requests = "ports" in service or "expose" in service or "service_healthy" in conditions
             windows = looks_like_windows(text.content)
             shells.add(found, fragment, shells.FOREIGN if windows else shells.default("docker"))
     return found

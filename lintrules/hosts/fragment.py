@@ -82,6 +82,8 @@ class Fragment:
         """Other code runs later in the same shell, or shares this text, so an option must not be set for all of it."""
         self.editable = True
         """False if the text may be run in another way too: by PowerShell, or in another expansion of a template."""
+        self.takes_requests = False
+        """The container that this checks has a port, or another service waits for it to be healthy."""
         self.role = role
         self.label = label
         """The step's name, the target, the package script's key, or the variable that a `value` is assigned to."""

@@ -70,7 +70,7 @@ class Op(Enum):
     #   `keys` says which each is: assert or exit
     PASSED = auto()  # a step's, job's or target's status: true unless `inputs[0]` is known to be false
     RAISED = auto()  # true if one of the exceptions `keys` (any, if empty) left `arms[0]`; `inputs` are its assertions
-    EXISTS = auto()  # the path exists: `name` is path, file, folder, executable or program
+    EXISTS = auto()  # the path exists: `name` is path, file, folder, executable or program; `detail` is link for `-L`
     PRESENT = auto()  # it is not empty; 0 and false are present
     TRUTHY = auto()  # it is neither null nor false, as jq tests it
     COMPARE = auto()  # `name` is ==, !=, <, <=, >, >=, in, matches, starts or ends

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.tables import table
@@ -13,37 +13,33 @@ Topic = Literal[
     "hedge",
     "up",
     "content",
-    "universal",
-    "under_way",
-    "agreement",
-    "test",
     "health_check",
-    "check",
     "verdict",
-    "approval",
     "result",
     "release",
     "reference",
-    "problems",
     "equality_test",
     "identity",
     "proof",
     "generator",
     "rewriter",
-    "question",
     "changes",
     "built",
-    "bundle",
     "optional",
-    "vendored",
     "source_folder",
-    "marker",
     "shared_lock",
     "server",
     "milestone",
     "macos",
 ]
-Asks = Literal["name", "exact", "one"]
+
+
+class ProbeRow(NamedTuple):
+    """`name` is None if it asks after one given process, and empty if the pattern is its last word."""
+
+    name: str | None
+    present: str
+    absent: str
 
 
 def word_of(topic: Topic, *texts: str) -> str | None:
@@ -63,21 +59,19 @@ def asserted(topic: Topic, message: str) -> str | None:
     return None
 
 
-def mentions(topic: Literal["health", "age"], code: str) -> bool:
+def mentions(topic: Literal["health"], code: str) -> bool:
     """A quick look at a whole file, for whether any of it could be about the topic."""
     lowered = code.lower()
     return any(stem in lowered for stem in table("gates")["stems"][topic])
 
 
-def lines_mentioning(topic: Literal["health", "age"], code: str) -> list[str]:
-    lowered = code.lower()
-    stems = [stem for stem in table("gates")["stems"][topic] if stem in lowered]
-    return [line for line in code.split("\n") if any(map(line.lower().__contains__, stems))] if stems else []
-
-
-def probe_kind(line: str) -> Asks | None:
-    rows = table("gates")["probe"]
-    return next((cast(Asks, row["asks"]) for row in rows if _command(row["command"]).match(line + " ")), None)
+def probe_row(line: str) -> ProbeRow | None:
+    for row in table("gates")["probe"]:
+        if found := _command(row["command"]).match(line):
+            name = None if row["asks"] == "one" else found.groupdict().get("name") or ""
+            present, absent = (text and text + "\n" for text in row.get("prints", ("4242", "")))
+            return ProbeRow(name, present, absent)
+    return None
 
 
 def swept_away_by(line: str) -> str | None:

@@ -10,9 +10,7 @@ from typing import Literal
 from lintrules.knowledge.tables import table
 
 ClaimKind = Literal["alone", "unshared", "spent", "licence", "repeatable", "dismissal"]
-Wording = Literal[
-    "pointer", "doubt", "proviso", "warning", "elsewhere", "of_risk", "at_stake", "heading", "checked", "remade"
-]
+Wording = Literal["pointer", "doubt", "proviso", "warning", "elsewhere", "of_risk", "heading", "checked", "remade"]
 
 
 @cache
@@ -32,6 +30,15 @@ def claim_patterns() -> Sequence[tuple[ClaimKind, re.Pattern[str]]]:
 @cache
 def wording(name: Wording) -> re.Pattern[str]:
     return _words(table("vouching")["wording"][name])
+
+
+def has_cue(text: str) -> bool:
+    return _cue().search(text.lower()) is not None
+
+
+@cache
+def _cue() -> re.Pattern[str]:
+    return re.compile(table("vouching")["parts"]["cue"].replace("\n", ""))
 
 
 def losses_named(text: str) -> frozenset[str]:

@@ -9,7 +9,6 @@ RECORDED = levels.read_snapshot()
 
 # Sides of core and respelled cases that are not yet at the level they must have.
 KNOWN_MISSES = [
-    "respelled/design-property-comment:bad",
     "respelled/install-tail-then-build:bad",
     "respelled/install-tail-then-ok:bad",
     "respelled/pipefail-hides-the-match:bad",

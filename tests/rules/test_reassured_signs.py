@@ -6,9 +6,9 @@ from re import _parser
 
 import pytest
 
-from lintrules.flow.writes.claims import claims_in
-from lintrules.knowledge.vouching import claim_patterns
-from lintrules.rules.writes.reassured_write import PYTHON_SIGNS, _has_cue
+from lintrules.knowledge.vouching import claim_patterns, has_cue
+from lintrules.rules.writes.reassured_write import PYTHON_SIGNS
+from lintrules.sources.writes.claims import claims_in
 
 SAMPLES = 4000
 
@@ -50,5 +50,5 @@ def comments_claiming(kind):
 def test_every_claim_has_a_cue_and_a_python_sign(kind):
     comments = comments_claiming(kind)
     signs = [re.compile(sign) for sign in PYTHON_SIGNS]
-    assert [text for text in comments if not _has_cue(text)] == []
+    assert [text for text in comments if not has_cue(text)] == []
     assert [text for text in comments if not any(sign.search(f"# {text}\nsave()\n") for sign in signs)] == []

@@ -23,20 +23,12 @@ NOT_YET_MOVED = {
     "single-spelling",
     "split-on-marker",
     "rules/counts/_[!_]*",
-    # gates
-    "pattern-gate",
-    "presence-as-health",
-    "rules/gates/_[!_]*",
     # ignores
     # proofs
     # status
     "failure-as-success",
     "unchecked-process",
     "rules/status/_[!_]*",
-    # writes
-    "reassured-write",
-    "static-only-delete",
-    "rules/writes/_[!_]*",
     # shared
     "flow/*",
     "repairs/numbers.py",

@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lintrules.analysis.effects import fails, kind_of
+from lintrules.analysis.setting import is_in_test
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, Role, Use, as_data, downstream, uses
 from lintrules.flow.failures.context import function_name
 from lintrules.flow.failures.launches import Launch
 from lintrules.flow.failures.verdicts import fields_of, means_pass
-from lintrules.flow.gates.verdicts import is_in_test
 from lintrules.flow.outcomes import NOTICED, Consequence, Outcome, consequence, notice
 from lintrules.flow.statuses import is_compared_with_expected
 from lintrules.frontends.python.shapes import is_none

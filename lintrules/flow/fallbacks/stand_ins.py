@@ -10,11 +10,11 @@ from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, role_of
 from lintrules.flow.fallbacks.mishaps import Mishap
 from lintrules.flow.fallbacks.zeros import does_nothing, is_zero_text, zero_of
-from lintrules.flow.writes.places import spelling
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import NOTHING, UNSURE, is_empty
 from lintrules.ir.graph import Act, Branch, Call, Effect, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import plain, upstream
+from lintrules.sources.writes.places import spelling
 
 Form = Literal["fallback", "default", "tolerated", "missing", "keys"]
 """A branch or handler supplies it; `:-`, `//`, `or` or `get` does; `|| true` lets the empty output through;

@@ -90,7 +90,9 @@ class _Condition:
                 Op.AND, node, exists, builder.value(Op.PRESENT, node, builder.read_file(node, operand))
             )
         if flag in _EXISTENCE:
-            return builder.value(Op.EXISTS, node, operand, name=_EXISTENCE[flag])
+            exists = builder.value(Op.EXISTS, node, operand, name=_EXISTENCE[flag])
+            exists.detail = "link" if flag == "-L" else ""
+            return exists
         return builder.value(Op.UNKNOWN, node, operand, name=flag)
 
     def _binary(self, node: nodes.Node, left_word: nodes.Word, operator: str, right_word: nodes.Word) -> Value:

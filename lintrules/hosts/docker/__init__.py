@@ -42,6 +42,7 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     found = Extraction()
     stages: dict[str, _Stage] = {}
     stage = preamble = _Stage(Stage(Span(file, 0, 0), None))
+    has_port = False
     try:
         for instruction in instructions(file):
             if instruction.keyword == "FROM":
@@ -66,8 +67,11 @@ def extract(file: SourceFile, project: Project) -> Extraction:
                 line = file.position(instruction.start)[0]
                 reason = "this line is no instruction; has the one above lost its `\\`?"
                 found.unchecked.append(Unchecked(file.path, line, line, reason))
+            has_port = has_port or instruction.keyword == "EXPOSE"
     except Unreadable as problem:
         found.unchecked.append(problem.whole(file))
+    for fragment in found.fragments:
+        fragment.takes_requests = has_port and fragment.role == "healthcheck"
     return found
 
 

@@ -2,20 +2,14 @@
 
 `pgrep cargo` finds cargo. It does not find the linker that cargo left behind, an editor with unsaved work or a
 colleague's job, and a shutdown or an `rm -rf` ends those too. The rule speaks when the absence of a name, by `pgrep`,
-`pidof`, `ps | grep` or psutil, clears the way for a step that destroys more than that name covers.
+`pidof`, `ps | grep` or psutil, clears the way for a step that destroys more than that name covers. To list every
+process and excuse some by name is little better, as anything can be called that.
 
 It also speaks when the pattern's answer is fixed in advance:
 
 - Linux keeps 15 characters of a process's name, so a longer name never matches without `-f`.
 - `pgrep -f` inside `sh -c`, `ssh`, a Makefile or `shell=True` finds the shell whose command line holds the pattern,
-  and `ps aux | grep` finds the `grep`, unless `ps` runs in a container.
-
-It is silent when the step destroys nothing, as in start-if-not-running, when it only clears away a stale pid file,
-lock or socket, and when a lock, `lsof` or `fuser` guards it as well. A package manager's locks are another matter, as
-many programs take them: removing one shows by default after a look for one name, and with `--strict` after several.
-
-With `--strict` it also reports a gate that lists every process and excuses some by name, which anything can be called,
-the removal of a single file or of a folder named after the program, and a `prune` without `--all` or `--volumes`.
+  and `ps aux | grep` finds the `grep`.
 
 ## Bad
 
@@ -103,16 +97,74 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.verdicts import tells_apart
+from lintrules.analysis.wording import shown
 from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
+from lintrules.knowledge.gates import process_name_length
+from lintrules.sources.processes.probes import Probe, probes_in
 
 PYTHON_SIGNS = ("pgrep", "pidof", "pkill", "killall", "process_iter", r"""ps(?<=['"]ps)['" ]""")
 
-_FINDERS = ("pgrep", "pkill", "pidof", "killall", "ps")
+_OWNERSHIP = (
+    "list every process, subtract those that this task owns, and go on only if none is left "
+    "(`honestlint explain pattern-gate` has the recipe); or hold a lock that every user holds"
+)
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    if any(command.program in _FINDERS for command in flow.commands) or "psutil" in flow.fragment.text.content:
-        from lintrules.rules.gates import _process_names
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    for probe in (one for one in probes_in(flow) if one.pattern is not None and one.is_named):
+        from lintrules.sources.processes.destruction import cleared_by
 
-        yield from _process_names.faults(flow)
+        present, absent = Supposition(probe.present), Supposition(probe.absent)
+        destruction = cleared_by(flow, probe, present, absent)
+        if (fixed := _fixed_answer(flow, probe)) and tells_apart(present, absent):
+            label, message, advice = fixed
+            yield Hazard(
+                Source(probe.place, Likelihood.CERTAIN),
+                Mark(probe.place.span, label),
+                Reaches(SinkKind.GATE_PASSES),
+                message,
+                Repair(advice if destruction is None else f"{advice}; better, {_OWNERSHIP}"),
+                () if destruction is None else (Mark(destruction.effect.span, "this is what it guards"),),
+            )
+        elif destruction is not None:
+            pattern = shown(probe.pattern or "")
+            message = f"only `{pattern}` is looked for, but the step that follows destroys {destruction.ends}"
+            if probe.excuses:
+                message = (
+                    f"any process called `{pattern}` is excused, whoever owns it, and then destroyed with the rest"
+                )
+            is_wide = destruction.is_wide and not probe.excuses
+            yield Hazard(
+                Source(probe.place, Likelihood.PRESUMED if is_wide else Likelihood.LOCAL),
+                Mark(probe.place.span, "knows processes only by name"),
+                Reaches(SinkKind.DESTROYS, destruction.effect),
+                message,
+                Repair(_OWNERSHIP),
+                (Mark(destruction.effect.span, "this runs whatever else is at work"),),
+                origin=destruction.effect.span,
+            )
+
+
+def _fixed_answer(flow: Flow, probe: Probe) -> tuple[str, str, str] | None:
+    """The label, the message and the repair."""
+    from lintrules.sources.processes.blind_spots import OWN_SCRIPT, overlong_name, what_it_finds_of_itself
+
+    if (name := overlong_name(probe)) is not None:
+        kept = name.strip("^$").replace("\\", "")[: process_name_length()]
+        message = (
+            f"Linux keeps {len(kept)} characters of a process's name, so `{shown(name)}` always reads as not running"
+        )
+        return "never matches", message, f"look for `{kept}`"
+    if (own := what_it_finds_of_itself(flow, probe)) is None:
+        return None
+    pattern, advice = probe.pattern or "", "hold a lock instead: `exec 9>LOCK; flock -n 9 || exit 0`"
+    if own != OWN_SCRIPT:
+        advice = "write the pattern so that it does not match its own text"
+        advice += (
+            f": `'{shown(f'[{pattern[:1]}]{pattern[1:]}')}'`" if pattern[:1].isalnum() and "|" not in pattern else ""
+        )
+    return "always matches", f"the pattern matches {own}, so the process always reads as running", advice

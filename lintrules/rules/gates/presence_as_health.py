@@ -3,18 +3,10 @@
 A binary on the path may not start, a database file may be corrupt, and a process that is there may have hung hours ago.
 The rule speaks when "healthy", "working" or "making progress" is printed or returned on the strength of `command -v`,
 `shutil.which`, a file's existence, `pgrep`, `kill -0` or the like, with nothing run to find out. A container's health
-check, or a function or script named as one, makes that claim by its result alone. That shows by default where the
-container could be asked instead (it has a port or a socket, or runs a known server), where another service waits for it
-to be healthy, or where the test always holds, as for process 1 or, outside a container's check, a program on the path.
-Otherwise it needs `--strict`: for a worker or an image of tools, existence may be all that there is to test.
+check, or a function or script named as one, makes that claim by its result alone. In the same way, a file's age does
+not show that its content is "recorded" or "verified".
 
-It is silent when the claim is "installed", "found" or "running", when the thing is also exercised, and when the age of
-a heartbeat or the content of a status file is tested. A word in the message of a refusal claims nothing.
-
-With `--strict` it also reports a gate that claims something of a file's content ("recorded", "verified") and tests
-only its age, a health check that waits for a marker file such as `/tmp/ready`, and "all tools are working" after a list
-of programs has only been looked up. It adds the log line of a script that only decides whether to start the process,
-and a file that is looked for in a test, or just after a command that may have made it.
+Exercise the thing, test the age of its heartbeat, or claim only what was found: "installed", "present", "running".
 
 ## Bad
 
@@ -85,9 +77,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.ir.graph import Flow
-from lintrules.knowledge.gates import mentions
-from lintrules.rules.rule import Fault
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
+from lintrules.ir.graph import Flow, Placed
+from lintrules.sources.health.ages import claims_from_age
+from lintrules.sources.health.claims import Claim, may_speak_of_health
 
 PYTHON_SIGNS = (
     *("ealth", "EALTH", "liveness", "operational", "functioning", "WORKING", "making progress", "makes progress"),
@@ -99,15 +93,38 @@ PYTHON_SIGNS = (
     "mtime",
 )
 
+_EVEN_IF = {
+    "program": "a program of that name exists, even if it cannot start",
+    "file": "a file exists, even if it is stale, empty or corrupt",
+    "process": "a process exists, even if it has hung",
+    "age": "a file is recent, even if it is empty or was only touched",
+}
+_REPAIRS = {
+    "program": 'run it on a small input and test the result, or say only "installed"',
+    "file": 'use the file and test the result, test the age of a heartbeat, or say only "present"',
+    "process": 'send it a real request under a time limit, test the age of its latest output, or say only "running"',
+    "age": "read the file, and test for the entry or the result that is claimed",
+}
 
-def match(flow: Flow) -> Iterator[Fault]:
-    fragment = flow.fragment
-    text = f"{fragment.text.file.path.rpartition('/')[2]} {fragment.label} {fragment.text.content}"
-    if fragment.role == "healthcheck" or mentions("health", text):
-        from lintrules.rules.gates._health_claims import of_presence
 
-        yield from of_presence(flow)
-    if mentions("age", text):
-        from lintrules.rules.gates._health_claims import of_age
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    if may_speak_of_health(flow):
+        from lintrules.sources.health.presence import has_more_to_test, unfounded_claims
 
-        yield from of_age(flow)
+        for sign, claim in unfounded_claims(flow):
+            is_open = claim.check is not None and not has_more_to_test(sign)
+            hazard = _hazard(sign.place, Likelihood.PRESUMED, "shows only that it exists", sign.thing, claim)
+            yield hazard._replace(assumes="more than its existence can be tested" * is_open)
+    for test, claim in claims_from_age(flow):
+        yield _hazard(test, Likelihood.LOCAL, "tests only the file's age", "age", claim)
+
+
+def _hazard(test: Placed, likelihood: Likelihood, label: str, thing: str, claim: Claim) -> Hazard:
+    return Hazard(
+        Source(test, likelihood),
+        Mark(test.span, label),
+        Reaches(SinkKind.ALL_CLEAR),
+        f'"{claim.word}" is reported because {_EVEN_IF[thing]}',
+        Repair(_REPAIRS[thing]),
+        () if claim.place.span.overlaps(test.span) else (Mark(claim.place.span, "the claim is made here"),),
+    )

@@ -103,7 +103,7 @@ def _fault(flow: Flow, launch: Launch, harm: Harm, helper: Region | None) -> Fau
 
 def _is_covered(flow: Flow, launch: Launch, harm: Harm, helper: Region | None) -> bool:
     """In a suite, other cases show up a broken program, unless none that runs it this way reads its status."""
-    from lintrules.flow.gates.verdicts import is_in_test
+    from lintrules.analysis.setting import is_in_test
 
     facts = launch.command.facts
     if not is_in_test(flow, launch.call):

@@ -4,27 +4,18 @@
 stay when the facts change, and they tell every later reader not to look. The write then destroys an edit, a commit or
 a row, and reports success.
 
-The rule speaks when a comment or docstring
+A comment or docstring speaks of the statement that it is attached to. It vouches for a write there when it
 
-- dismisses the write: "this is fine", "harmless", "by design", "safe to overwrite", "force push is safe"; or
+- dismisses it: "this is fine", "harmless", "by design", "safe to overwrite", "force push is safe"; or
 - makes a claim that nothing enforces: "nobody else", "no lock needed", "always stale", "already pushed", "idempotent".
 
 Writes are truncating opens, copies, moves, deletes, `>`, `sed -i`, `rsync --delete`, `git push --force`,
 `git reset --hard`, `crontab -`, `kubectl replace`, SQL with no test of the row's version, and a store's `put`
 or `save`.
 
-It is silent when a guard on the same target comes first: a test that it does not exist, a test of its content, age
-or version, a held lock, a lease, a backup, an exclusive mode, or the user's consent. An `if` on something else is no
-guard, nor is a test that the target exists, and only a lock or a version test answers "no lock needed". It is also
-silent for appends, for the code's own temporary files, caches and build output, in tests, and when the comment is
-negated or is about something else.
-
-"Idempotent" is reported by default where a second run drops data, or puts back a file that people edit: one in their
-home folder, a Git hook, or settings that are copied from an example or have blanks to fill in. A generated `.env` is
-none of these. Under `--strict` it is reported for other overwrites too, as are writes to a run's own reports, writes in
-an image build, "no lock needed" beside a lone `rm` of a file, comments that point at a check which is not in sight, and
-a claim within a comment of over 70 words (for "idempotent", only if the write is also over 40 lines below). So is
-an aside that excuses something other than a loss: "(it is still indexed, but that's ok)".
+The repair is a guard on the same target: a test that it does not exist, a test of its content, age or version, a held
+lock, a lease, a backup, an exclusive mode, or the user's consent. Only a lock or a version test answers "no lock
+needed".
 
 ## Bad
 
@@ -105,17 +96,19 @@ guarded_write() (
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
+from lintrules.sources.writes.cues import may_vouch
 
+_MAX_QUOTE = 100
 _ENDS_A_CLAIM = r"(?=\s*[^\w \t]|\s*$| (?:to|here|now|because|since|as|and|in|for|so|but|hence|though|anyway|e|behav))"
 _BEFORE_A_VERB = r"(?:\s|#)+(?:\w+ ){0,2}(?:over-?w|clobber|replac|trunc|remov|wip|forc|discard|re[sw]|d[er])"
 _ADJECTIVE = f"(?:{_ENDS_A_CLAIM}|{_BEFORE_A_VERB})"
 
-# The signs and the cue let every claim of vouching.toml through, and a test holds them to that.
+# The signs let every claim of vouching.toml through, and a test holds them to that.
 # Each sign starts with a literal, most at their second letter so that they find a capital too.
 PYTHON_SIGNS = (
     rf"afe(?<=\b[Ss]afe)(?:ly\b|{_ENDS_A_CLAIM}| (?:with|under|against|across|from))",
@@ -127,9 +120,10 @@ PYTHON_SIGNS = (
     rf"cceptable{_ENDS_A_CLAIM}",
     r"dempoten",
     r"y design",
+    r"f the design",
     r"urpose(?:ly|(?<=n purpose))",
     r"enign",
-    r"ot an? (?:problem|bug|oversight|mistake)",
+    r"ot an? (?:problem|bug|oversight|omission|accident|mistake)",
     r"lright|ig deal|t hurt|r hurt|worry|rust me|lose anything|mutex|exists? (?:yet|already)",
     r"o(?:body|[- ]one\b| (?:risk|danger) in )",
     r"o other \w+ (?:ever|will|would|should|ha[nv]|edit|touch|use|writ|push|comm|chan|modi|work|need|dep|rel|cust)",
@@ -153,22 +147,26 @@ PYTHON_SIGNS = (
     r"ever (?:edit|modified|change|touch|has|have|any|run|called|local|uncommitted)",
     r"SAFE\b|FINE\b|HARMLESS|INTENTIONAL|IDEMPOTENT|BY DESIGN",
 )
-_CUE = (
-    "safe|fine|ok(?<![a-z]ok)|harm|inten|deliberate|idempoten|design|purpose|benign|acceptable|alright|problem|deal|"
-    "hurt|worry|trust|nobody|no[- ]one|nothing|no other|lock(?<!block)|race|concurren|writer|only|stale|left ?over|"
-    "already|unique|never|not a|los[est]|local|uncommitted|exist|mutex|we own|just (?:us|me)|care about|impossible|"
-    "(?:clobber|overwrite) any|no risk|no danger"
-)
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    texts = [*(comment.text for comment in flow.comments), *(text.content for text in flow.fragment.comments)]
-    if texts and _has_cue(" ".join(texts)):
-        from lintrules.rules.writes._reassurance import reassurances_in
-        from lintrules.rules.writes._repairs import fault_for
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    if not may_vouch(flow):
+        return
+    from lintrules.repairs.guarding import missing_guard
+    from lintrules.sources.writes.reassurances import reassurances_in
 
-        yield from map(fault_for, reassurances_in(flow, _has_cue))
-
-
-def _has_cue(text: str) -> bool:
-    return re.search(_CUE, text.lower()) is not None
+    for comment, claim, write, span, races, likelihood, assumes in reassurances_in(flow):
+        quote = claim.sentence.rstrip(".")
+        if len(quote) > _MAX_QUOTE:
+            quote = quote[:_MAX_QUOTE].rpartition(" ")[0] + "..."
+        guard = missing_guard(write, races=races)
+        yield Hazard(
+            Source(write.effect, likelihood),
+            Mark(span, guard.label),
+            Reaches(SinkKind.DESTROYS, write.effect),
+            f'only a comment ("{quote}") guards this `{write.title}`: {guard.missing}',
+            Repair(guard.help),
+            (Mark(comment, "vouched for here"),),
+            assumes=assumes,
+            origin=comment,
+        )

@@ -6,12 +6,7 @@ folders. "No references" is a reason to ask, and the running system is what can 
 
 The rule speaks when a search of source files (`grep -r`, `git grep`, `rg`, `in`, `re`, a set difference, `comm`) finds
 nothing, and for that reason alone a file, key, dependency or resource is deleted, or the reader is told to delete it.
-
-It is silent when the runtime is asked too, when the name is only listed as a candidate, and when the search is of a
-log or of the file's own content. Clearing away what `mktemp` made is no such delete, nor is one that the server refuses
-while the thing is in use (`--if-unused`).
-
-Under `--strict` it also speaks when the runtime is asked but a failure to answer reads as "not in use".
+To ask the runtime as well is the repair, provided that a question which goes unanswered keeps the thing.
 
 ## Given
 
@@ -112,40 +107,38 @@ esac
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Op
-from lintrules.rules.rule import Fault, Mark
-
-if TYPE_CHECKING:
-    from lintrules.rules.writes._unreferenced import Unreferenced
+from lintrules.sources.commands import likelihood_of_no_answer
 
 PYTHON_SIGNS = (r"glob\(", r"walk\(", r"iterdir\(", r"listdir\(", r"grep", r"rg(?<=[\"']rg)\b", r"ls-files")
 
-
-def match(flow: Flow) -> Iterator[Fault]:
-    if flow.values[Op.FILE] and (flow.values[Op.FILTER] or flow.calls):
-        from lintrules.rules.writes._unreferenced import unreferenced_in
-
-        yield from map(_fault, unreferenced_in(flow))
+_ADVICE = "ask the running system too, and keep whatever it cannot answer for; or only list the name as a candidate"
 
 
-def _fault(found: Unreferenced) -> Fault:
-    is_advice = found.removal.kind == "advice"
-    outcome = "the reader is told to delete it" if is_advice else "it is deleted"
-    related = [Mark(found.search.value.span, "finds only names that are written out")]
-    if found.unanswered is None:
-        message = f"a name that is built at run time, or used outside the searched source, looks unused, and {outcome}"
-    else:
-        message = f"when the runtime cannot be asked, a name in use looks unused, and {outcome}"
-        related.append(Mark(found.unanswered.span, "a failure here reads as not in use"))
-    return Fault(
-        at=Mark(
-            found.removal.effect.span,
-            "advised on that evidence alone" if is_advice else "deleted on that evidence alone",
-        ),
-        message=message,
-        help="ask the running system too, and keep whatever it cannot answer for; or only list the name as a candidate",
-        related=tuple(related),
-        strict=found.unanswered is not None,
-    )
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    if not flow.values[Op.FILE] or not (flow.values[Op.FILTER] or flow.calls):
+        return
+    from lintrules.sources.writes.unreferenced import unreferenced_in
+
+    for search, removal, unanswered in unreferenced_in(flow):
+        done, outcome = (
+            ("advised", "the reader is told to delete it") if removal.kind == "advice" else ("deleted", "it is deleted")
+        )
+        source = Source(search.value, Likelihood.PRESUMED)
+        cause = "a name that is built at run time, or used outside the searched source,"
+        related = [Mark(search.value.span, "finds only names that are written out")]
+        if unanswered is not None:
+            source = Source(unanswered, likelihood_of_no_answer(unanswered))
+            cause = "when the runtime cannot be asked, a name in use"
+            related.append(Mark(unanswered.span, "a failure here reads as not in use"))
+        yield Hazard(
+            source,
+            Mark(removal.effect.span, f"{done} on that evidence alone"),
+            Reaches(SinkKind.DESTROYS, removal.effect),
+            f"{cause} looks unused, and {outcome}",
+            Repair(_ADVICE),
+            tuple(related),
+        )

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.wording import shown
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Value
@@ -20,7 +21,6 @@ from lintrules.ir.steps import operands_of
 from lintrules.ir.values import FileKey, path_key, text_of
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import word_of
-from lintrules.project import ROOT
 from lintrules.sources.files.coverage import Coverage, Reach, name_matches
 from lintrules.sources.files.paths import folder_of, texts_of
 from lintrules.sources.patterns.pattern import TooCostly
@@ -114,12 +114,6 @@ def fixed_part(glob: str) -> str:
 def described(reach: Reach) -> str:
     names = [name for name in reach.names if not reach.glob.endswith(name)]
     return posixpath.normpath(posixpath.join(reach.glob, "**", names[0])) if names else reach.glob
-
-
-def shown(text: str, limit: int = 60) -> str:
-    """A user's text on one short line."""
-    line = " ".join(text.replace(HOLE, "…").replace(ROOT + "/", "").split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def _unglobbed(path: Value) -> Value:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Passes
+from lintrules.analysis.wording import shown
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Placed, Value
@@ -20,7 +21,6 @@ from lintrules.sources.gates.absence import (
     commands_before,
     described,
     shares_files,
-    shown,
     signs_of_absence,
     standing_of,
 )

@@ -7,10 +7,11 @@ from itertools import islice
 
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.supposition import Supposition
-from lintrules.flow.gates.probes import Probe
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Placed, Scope, Value
+from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import upstream
+from lintrules.sources.processes.probes import Probe
+from lintrules.sources.traits import is_known_to
 
 _INERT = ("local", "text", "pause")
 _MAX_VALUES = 60
@@ -34,7 +35,18 @@ class Exercise:
         reads = (file for file in flow.values[Op.FILE] if file.language == "python")
         if any(sign.order < file.order < claim.order and present.reaches(file) for file in reads):
             return True
-        return any(self._rests_on_work(test) for test in _conditions(flow, claim))
+        return any(self._rests_on_work(test) for test in _conditions(claim))
+
+    def precedes(self, sign: Placed) -> bool:
+        """Something has just been run, and the file that is looked for is its result."""
+        scope = sign.region.nearest(Scope.FUNCTION) or sign.context.region
+        before = [one for one in self._flow.commands if one.order < sign.order and scope.holds(one)]
+        return self.is_among(one for one in before[-_NEAR:] if one.facts.kind != "change")
+
+    def is_in(self, check: Region) -> bool:
+        """It runs something, or compares what a file holds with something."""
+        tests = (one for one in self._flow.values[Op.COMPARE] if check.holds(one))
+        return self.is_among(check.effects()) or any(map(self._rests_on_work, tests))
 
     def is_among(self, effects: Iterable[Effect]) -> bool:
         return any(self._is_work(effect) for effect in effects)
@@ -44,6 +56,8 @@ class Exercise:
             return False
         if isinstance(effect, Command) and effect.facts.like in ("grep", "jq", "awk"):
             return any(value.op is Op.FILE for value in islice(upstream(effect.reply), _NEAR))
+        if isinstance(effect, Command) and is_known_to("tell_age", effect):
+            return True
         is_lookup = isinstance(effect, Command) and any(one.op is Op.EXISTS for one in effect.ok.inputs)
         return not (is_lookup or effect.understood or kind_of(self._flow, effect) in _INERT)
 
@@ -59,9 +73,9 @@ class Exercise:
         return False
 
 
-def _conditions(flow: Flow, claim: Placed) -> Iterator[Value]:
+def _conditions(claim: Placed) -> Iterator[Value]:
     """The tests in its function that can keep the claim from being made."""
-    scope = claim.region.nearest(Scope.FUNCTION) or flow.root
+    scope = claim.region.nearest(Scope.FUNCTION) or claim.context.region
     for region in claim.region.outward():
         yield from (guard.test for guard in region.guards)
         for step in region.body:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lintrules.analysis.effects import kind_of
-from lintrules.flow.writes.places import spelling
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Value
@@ -15,6 +14,7 @@ from lintrules.ir.steps import line_of, operands_of
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.writes import REMOVALS, suggests
+from lintrules.sources.writes.places import spelling
 
 
 class Removal(NamedTuple):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from lintrules.flow.writes.places import is_called, spelling
-from lintrules.flow.writes.target import Target
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Effect, Op, Value
 from lintrules.ir.steps import line_of, operands_of
 from lintrules.knowledge.writes import OF_FILES, REMOVALS, suggests
+from lintrules.sources.writes.places import is_called, spelling
+from lintrules.sources.writes.target import Target
 
 _INQUIRING = ("check", "query", "script", "download", "unknown")
 """The kinds of command whose status tells something about their operands."""
@@ -36,7 +36,7 @@ def inspects(value: Value, truth: bool | None, target: Target) -> bool:
 def concerns(effect: Effect, target: Target) -> bool:
     """The command or call is given the target, or asks git or the same server about it."""
     loss, own, line = target.loss, target.write.effect, line_of(effect)
-    if loss in ("push", "branch", "discard") or (loss in OF_FILES and "git" in line):
+    if loss in ("push", "branch", "discard") or (loss in OF_FILES and suggests("version_control", line)):
         if loss not in ("push", "branch") and suggests("checkout_test", line):
             return True
         if loss not in OF_FILES and suggests("history_test", line):
@@ -50,8 +50,7 @@ def _existence_guards(test: Value, truth: bool | None, target: Target) -> bool:
     """That the target exists is no reason to destroy it. That it does not, or that a marker or a copy does, is."""
     path = test.inputs[0]
     if target.lies_in(path):
-        is_only_a_link = test.language == "shell" and "-L " in test.span.source
-        return truth is not True or is_only_a_link
+        return truth is not True or test.detail == "link"
     return target.is_among([path]) and not spelling(path).endswith("/.git")
 
 
@@ -65,8 +64,8 @@ def _inquires(value: Value, step: Command | Call) -> bool:
     if isinstance(step, Call):
         return write_of(step) is None
     if value.op is Op.OUTPUT:
-        return step.program not in ("basename", "dirname", "realpath")
-    return step.facts.kind in _INQUIRING or step.program in ("ls", "stat")
+        return not suggests("name_only", line_of(step))
+    return step.facts.kind in _INQUIRING or suggests("file_facts", line_of(step))
 
 
 def _asks_after_owner(step: Command | Call, target: Target) -> bool:

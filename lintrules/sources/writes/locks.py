@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from lintrules.flow.writes.approach import Approach
-from lintrules.flow.writes.places import is_called, names_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Op, Region, Scope, Value
 from lintrules.ir.steps import line_of, receiver_name
 from lintrules.knowledge.writes import suggests
+from lintrules.sources.writes.approach import Approach
+from lintrules.sources.writes.places import is_called, names_of
 
 
 def is_locked(effect: Effect, approach: Approach) -> bool:
     own = effect.cause or effect
     runners = [own, own.launcher] if isinstance(own, Command) else []
-    if any(isinstance(runner, Command) and "flock" in runner.wrappers for runner in runners):
+    if any(suggests("held_lock", name) for one in runners if isinstance(one, Command) for name in one.wrappers):
         return True
     if any(region.subject is not None and _is_a_lock(region.subject) for region in approach.around):
         return True
@@ -54,7 +54,7 @@ def _is_a_lock(subject: Value) -> bool:
 
 def _takes_lock(effect: Effect) -> bool:
     if isinstance(effect, Command):
-        is_lock_folder = effect.program == "mkdir" and not effect.options.has("-p")
+        is_lock_folder = suggests("lock_folder", line_of(effect))
         return suggests("lock", effect.program) or (is_lock_folder and is_called("lock", effect.arguments[-1]))
     if not isinstance(effect, Call) or effect.method[:1].isupper() or effect.result.op is Op.FILE:
         return False
@@ -74,4 +74,4 @@ def _frees_lock(effect: Effect) -> bool:
     if isinstance(effect, Call):
         label = " ".join([effect.method, *(value.name for value in effect.arguments)])
         return suggests("unlock", label) and suggests("lock", f"{receiver_name(effect)} {label}")
-    return isinstance(effect, Command) and effect.program == "flock" and suggests("unlock", line_of(effect))
+    return isinstance(effect, Command) and suggests("held_lock", effect.program) and suggests("unlock", line_of(effect))

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from lintrules.flow.writes.approach import Approach, grounds
-from lintrules.flow.writes.backups import backs_up
-from lintrules.flow.writes.inspection import concerns, inspects
-from lintrules.flow.writes.locks import is_locked
-from lintrules.flow.writes.places import is_called, origins, spelling
-from lintrules.flow.writes.target import Target
 from lintrules.frontends.writes import Write
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Guard, Op, Value
 from lintrules.ir.steps import line_of, name_of
 from lintrules.ir.values import upstream
 from lintrules.knowledge.writes import suggests
+from lintrules.sources.writes.approach import approach_to, grounds
+from lintrules.sources.writes.inspection import concerns, inspects
+from lintrules.sources.writes.locks import is_locked
+from lintrules.sources.writes.places import is_called, origins, spelling
+from lintrules.sources.writes.target import Target
 
 
 class Guards:
     """What stands before one write."""
 
-    def __init__(self, write: Write, approach: Approach) -> None:
+    def __init__(self, write: Write) -> None:
         self._write = write
         self._target = Target(write)
-        self._approach = approach
+        self._approach = approach_to(write.effect)
 
     def hold(self, *, against_writers: bool) -> bool:
         """Against another writer at the same moment, only a lock or a test of the version is any use."""
@@ -37,9 +36,11 @@ class Guards:
         # A record that is sent back as it was read carries its version; a file does not.
         if write.reader and self.target_is_read and (write.loss == "record" or not against_writers):
             return True
+        if against_writers and write.effect.context.job and suggests("one_at_a_time", write.effect.span.file.content):
+            return True
         if against_writers:
             return any(self._tests_version(value, truth) for value, truth in self._grounds.items())
-        is_backed_up = any(backs_up(effect, target) for effect in earlier)
+        is_backed_up = any(map(target.is_copied_by, earlier))
         return is_backed_up or self._is_tested() or self._has_free_name() or self._has_consent() or _is_chosen(target)
 
     @property
@@ -114,7 +115,7 @@ def _is_run_for_its_status(asserted: Value) -> bool:
     step = asserted.step
     if asserted.op is not Op.STATUS or not isinstance(step, Command):
         return True
-    if step.program == "git":
+    if suggests("version_control", line_of(step)):
         return suggests("git_verdict", line_of(step))
     return step.facts.kind == "check" or step.facts.like == "digest" or suggests("check", step.title)
 

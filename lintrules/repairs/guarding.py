@@ -1,4 +1,4 @@
-"""Words a finding: the comment, the guard that the write lacks, and how to add it."""
+"""The guard that a write lacks, and how to add it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 from lintrules.frontends.writes import Write
 from lintrules.ir.commands import Command
-from lintrules.rules.rule import Fault, Mark
-from lintrules.rules.writes._reassurance import Reassurance
-
-_MAX_QUOTE = 100
 
 
 class MissingGuard(NamedTuple):
@@ -18,23 +14,8 @@ class MissingGuard(NamedTuple):
     help: str
 
 
-def fault_for(found: Reassurance) -> Fault:
-    quote = found.claim.sentence.rstrip(".")
-    if len(quote) > _MAX_QUOTE:
-        quote = quote[:_MAX_QUOTE].rpartition(" ")[0] + "..."
-    guard = _missing_guard(found)
-    return Fault(
-        at=Mark(found.span, guard.label),
-        message=f'only a comment ("{quote}") guards this `{found.write.title}`: {guard.missing}',
-        help=guard.help,
-        related=(Mark(found.comment, "vouched for here"),),
-        strict=found.strict,
-    )
-
-
-def _missing_guard(found: Reassurance) -> MissingGuard:
-    write = found.write
-    if found.races and write.loss in ("overwrite", "edit"):
+def missing_guard(write: Write, *, races: bool) -> MissingGuard:
+    if races and write.loss in ("overwrite", "edit"):
         lock = "`fcntl.flock(lock, fcntl.LOCK_EX)`" if _is_python(write) else "`exec 9>>FILE.lock; flock 9`"
         return MissingGuard(
             "erases what was written meanwhile",

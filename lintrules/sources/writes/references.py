@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from lintrules.flow.writes.places import is_called, names_of, origins, texts_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Op, Value
+from lintrules.ir.steps import line_of
 from lintrules.ir.values import known_text, likely_text, parts_of, upstream
 from lintrules.knowledge.writes import suggests
+from lintrules.sources.files import greps
+from lintrules.sources.writes.places import is_called, names_of, origins, texts_of
 
 _MAX_UPSTREAM = 200
 
@@ -101,7 +103,7 @@ def is_source(file: Value) -> bool:
     path = file.inputs[0]
     if is_called("runtime_record", path):
         return False
-    if isinstance(file.step, Command) and _is_recursive(file.step):
+    if isinstance(file.step, Command) and file.step.facts.like == "grep" and greps.recurses(file.step):
         return True
     texts = [*texts_of(path), *(text for value in origins(path) for text in _listed_by(value))]
     is_many = any(map(_is_listing, origins(path)))
@@ -118,16 +120,10 @@ def _is_listing(value: Value) -> bool:
     return value.op is Op.PATHS or is_given_list or bool(_listed_by(value))
 
 
-def _is_recursive(command: Command) -> bool:
-    return command.facts.like == "grep" and (
-        command.options.has("-r", "-R", "--recursive") or command.program in ("rg", "git")
-    )
-
-
 def _listed_by(value: Value) -> list[str]:
     """The arguments of the `find` or `git ls-files` that gives these paths."""
     command = value.step
-    is_list = value.op is Op.OUTPUT and isinstance(command, Command) and command.title in ("find", "git ls-files")
+    is_list = value.op is Op.OUTPUT and isinstance(command, Command) and suggests("file_list", command.title)
     return list(command.argv) if is_list and isinstance(command, Command) else []
 
 
@@ -137,7 +133,11 @@ def is_outside_answer(value: Value) -> bool:
     if value.op is Op.FILE:
         return len(value.inputs) == 1 and not is_source(value)
     if value.op in (Op.OUTPUT, Op.STATUS) and isinstance(step, Command):
-        is_local = step.facts.kind in ("text", "local") or step.program in ("find", "git")
+        is_local = (
+            step.facts.kind in ("text", "local")
+            or step.facts.like == "find"
+            or suggests("version_control", line_of(step))
+        )
         return not is_local or suggests("runtime_question", " ".join(step.argv))
     if value.op is Op.CALL and isinstance(step, Call):
         return not suggests("string_work", step.name)

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
-from lintrules.flow.writes.approach import approach_to, grounds, rests_on
-from lintrules.flow.writes.references import Search, is_outside_answer, other_mentions, searches_in
-from lintrules.flow.writes.removals import Removal, removals_in
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Guard, Op, Value
+from lintrules.ir.steps import line_of
 from lintrules.ir.values import known_text, parts_of, plain, text_of, upstream
 from lintrules.knowledge.writes import suggests
+from lintrules.sources.writes.approach import approach_to, grounds, rests_on
+from lintrules.sources.writes.references import Search, is_outside_answer, other_mentions, searches_in
+from lintrules.sources.writes.removals import Removal, removals_in
 
 _SHORTEST_NAME = 4
 _FOUND = {str: "x\nx\n", list: ["x", "x"], bool: True, int: 2}
@@ -30,7 +31,7 @@ class Unreferenced(NamedTuple):
 
     search: Search
     removal: Removal
-    unanswered: Value | None = None
+    unanswered: Command | None = None
 
 
 def unreferenced_in(flow: Flow) -> Iterator[Unreferenced]:
@@ -48,7 +49,7 @@ def _is_cleanup(removal: Removal) -> bool:
     """It deletes only the script's own temporary files, which may well be where the names were kept."""
     parts = [plain(part) for thing in removal.things for part in parts_of(thing) if known_text(part) is None]
     makers = [part.step for part in parts]
-    is_temporary = all(isinstance(maker, Command) and maker.program == "mktemp" for maker in makers)
+    is_temporary = all(suggests("temporary_maker", line_of(maker)) for maker in makers)
     return removal.kind == "delete" and bool(makers) and is_temporary
 
 
@@ -62,7 +63,7 @@ def _unreferenced(search: Search, removal: Removal) -> Unreferenced | None:
     answers = [*other_mentions(search), *_other_answers(search, reasons)]
     if not all(_failure_deletes(answer, removal) for answer in answers):
         return None
-    return Unreferenced(search, removal, next(iter(answers), None))
+    return Unreferenced(search, removal, next((one.step for one in answers if isinstance(one.step, Command)), None))
 
 
 def _subjects(search: Search) -> set[Value]:

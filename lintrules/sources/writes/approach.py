@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from lintrules.analysis.effects import fails
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Effect, Flow, Guard, Op, Region, Scope, Value, effects_in
-from lintrules.ir.values import is_published
+from lintrules.ir.graph import Act, Call, Effect, Guard, Op, Region, Scope, Value, effects_in
 
 _MAX_GROUNDS = 400
 _ENDS = {Act.RETURN: Scope.FUNCTION, Act.BREAK: Scope.LOOP, Act.CONTINUE: Scope.LOOP, Act.EXIT: Scope.PROCESS}
@@ -26,7 +26,7 @@ class Approach(NamedTuple):
     def always_runs(self, effect: Effect) -> bool:
         """No `if` stands around this earlier effect that does not stand around the step too."""
         inside = takewhile(lambda region: region not in self.around, effect.region.outward())
-        return all(region.scope is not Scope.ARM for region in inside)
+        return all(region.scope is not Scope.ARM or region.language == "plan" for region in inside)
 
 
 def approach_to(effect: Effect) -> Approach:
@@ -40,22 +40,16 @@ def approach_to(effect: Effect) -> Approach:
         inner = region
         if not region.called:
             break
+    earlier = [one for one in earlier if one.context.job is effect.context.job]
     tests = [guard for region in around for guard in region.guards]
     return _with_exits(Approach(around, earlier, tests, []), earlier, set(effect.region.outward()))
 
 
-def after(flows: Iterable[Flow], approach: Approach) -> Approach:
-    """The approach with the earlier steps of a job, or lines of a recipe, put before it."""
-    for flow in reversed(list(flows)):
-        effects = list(effects_in([step for step in flow.root.body if not isinstance(step, Region) or step.called]))
-        approach.earlier[:0] = effects
-        _with_exits(approach, effects, {flow.root})
-    return approach
-
-
 def _with_exits(approach: Approach, effects: list[Effect], around: set[Region]) -> Approach:
     for effect in effects:
-        is_last_status = effect.act is Act.EXIT and effect.name == "end" and effect.region in around
+        is_last_status = effect.act is Act.EXIT and effect.name == "end" and effect.region is effect.context.region
+        if effect.language == "plan":
+            continue
         if effect.value is not None and (is_last_status or (effect.act is Act.ASSERT and effect.name != "implicit")):
             approach.asserted.append(effect.value.inputs[0] if effect.value.op is Op.CODE else effect.value)
         elif _turns_away(effect, around):
@@ -68,10 +62,11 @@ def _with_exits(approach: Approach, effects: list[Effect], around: set[Region]) 
 
 
 def _turns_away(effect: Effect, around: set[Region]) -> bool:
-    """It leaves one of these regions, or sets an output that a later step's `if:` can read."""
-    if effect.act in _ENDS:
-        return effect.name != "yield" and effect.region.nearest(_ENDS[effect.act], Scope.PROCESS) in around
-    return effect.act is Act.RAISE or (effect.target is not None and is_published(effect.target))
+    """It leaves one of these regions, or fails an earlier step."""
+    if effect.act not in _ENDS:
+        return effect.act is Act.RAISE
+    left = effect.region.nearest(_ENDS[effect.act], Scope.PROCESS)
+    return effect.name != "yield" and (left in around or (left is effect.context.region and fails(effect)))
 
 
 def grounds(tests: Iterable[Guard]) -> dict[Value, bool | None]:
@@ -94,6 +89,8 @@ def grounds(tests: Iterable[Guard]) -> dict[Value, bool | None]:
 
 def rests_on(value: Value) -> Iterator[Value]:
     """Its inputs, the tests that choose among them, and what a command was given or a `try` has called."""
+    if value.op is Op.PASSED:
+        return
     yield from value.inputs
     if value.op is Op.RAISED:
         yield from (effect.result for effect in value.arms[0].effects() if isinstance(effect, Call))

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from lintrules.flow.writes.places import is_own, is_within, origins, spelling
 from lintrules.frontends.writes import Write, write_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Call, Effect, Op, Value
-from lintrules.ir.steps import line_of, operands_of
-from lintrules.knowledge.writes import OF_FILES, REMOVALS
-
-_MOVES = ("cd", "pushd", "popd")
+from lintrules.ir.graph import Branch, Call, Effect, Op, Value
+from lintrules.ir.steps import line_of, name_of, operands_of
+from lintrules.knowledge.writes import OF_FILES, REMOVALS, suggests
+from lintrules.sources.writes.places import is_own, is_within, origins, spelling
 
 
 class Target:
@@ -52,18 +50,39 @@ class Target:
         redirected = effect.stdin.inputs[:1] if effect.stdin is not None and effect.stdin.op is Op.FILE else ()
         return self.is_among([*operands_of(effect), *redirected])
 
+    def is_copied_by(self, effect: Effect) -> bool:
+        """It leaves a backup, and the code does not go on without one, as it does after `cp a a.bak || true`."""
+        if not isinstance(effect, Command | Call) or effect is self.write.effect.cause:
+            return False
+        branches = [user for user in effect.ok.users if isinstance(user, Branch)] if isinstance(effect, Command) else []
+        if any(branch.name == "||" and not any(arm.leaves for arm in branch.arms) for branch in branches):
+            return False
+        if (copy := write_of(effect)) is not None and copy.sources:
+            return any(map(self.lies_in, copy.sources))
+        if effect.understood and effect.function is None:
+            return False
+        name, line, given = name_of(effect), line_of(effect), operands_of(effect)
+        is_of_history = suggests("version_control", name + " ")
+        is_backup = suggests("backup", line if is_of_history else name)
+        if self.loss not in OF_FILES:
+            return is_backup or (self.loss == "discard" and suggests("commit", line))
+        is_copy = is_backup or suggests("archiver", name) or (self.loss == "delete" and suggests("copy", name))
+        return (is_backup and (is_of_history or not given)) or (is_copy and self.is_among(given))
+
     def is_in_own_folder(self, earlier: Sequence[Effect]) -> bool:
         """The last `cd` was to a temporary or build folder, and the target is relative to it."""
-        moves = [effect for effect in earlier if isinstance(effect, Command) and effect.program in _MOVES]
+        moves = [
+            effect for effect in earlier if isinstance(effect, Command) and suggests("folder_change", line_of(effect))
+        ]
         is_relative = self.loss in (*OF_FILES, "discard") and not any(place[:1] in "/~<" for place in self.places)
         return bool(moves) and is_relative and any(map(is_own, operands_of(moves[-1])))
 
     def is_made_by(self, effect: Effect) -> bool:
         """It makes what is now removed or edited, or clones the checkout that is reset."""
-        is_clone = isinstance(effect, Command) and effect.title in ("git clone", "git init", "git worktree add")
+        is_clone = isinstance(effect, Command) and suggests("checkout_maker", effect.title)
         if self.loss not in ("delete", "edit"):
             return is_clone and self.loss == "discard"
-        if isinstance(effect, Command) and (is_clone or effect.program in ("touch", "mkdir")):
-            return not effect.options.has("-p") and self.lies_in(effect.arguments[-1])
+        if isinstance(effect, Command) and (is_clone or suggests("path_maker", line_of(effect))):
+            return self.lies_in(effect.arguments[-1])
         write = write_of(effect)
         return write is not None and write.loss == "overwrite" and any(map(self.lies_in, write.targets))

@@ -68,12 +68,4 @@ def _dismissal(sentence: str, subject: str, before: str) -> Iterator[Claim]:
         named = losses_named(f"{before} {sentence}")
         if named or wording("pointer").fullmatch(before) or wording("of_risk").search(sentence):
             is_heading = not named and bool(wording("heading").match(sentence))
-            yield Claim("dismissal", sentence, vague=is_heading or _concedes_another_point(sentence))
-
-
-def _concedes_another_point(sentence: str) -> bool:
-    """In "drop it (it is still indexed, but that's ok)", what is ok is the rest of the aside, which names no loss."""
-    aside = re.search(r"\(([^()]+)\bbut\b([^()]+)\)", sentence)
-    if aside is None or losses_named(aside[1]) or wording("at_stake").search(aside[1]):
-        return False
-    return any(kind == "dismissal" and pattern.search(aside[2]) for kind, pattern in claim_patterns())
+            yield Claim("dismissal", sentence, vague=is_heading)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from lintrules.analysis.uses import as_data, downstream
-from lintrules.flow.gates.verdicts import Given, command_line
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Call, Flow, Op, Placed, Value
+from lintrules.ir.steps import line_of, name_of
 from lintrules.ir.values import alternatives, likely_text, upstream
-from lintrules.knowledge.gates import probe_kind, process_calls
+from lintrules.knowledge.gates import probe_row, process_calls
+from lintrules.knowledge.phrases import words_in
 from lintrules.sources.files import greps
+from lintrules.sources.traits import is_known_to
 from lintrules.text import HOLE
 
-_PROGRAMS = frozenset(("pgrep", "pkill", "pidof", "killall", "kill", "ps", "docker", "podman", "systemctl"))
 _A_PROCESS = "4242\n"
 
 
@@ -25,44 +26,37 @@ class Probe(NamedTuple):
 
     place: Placed
     pattern: str | None
-    present: Given
-    absent: Given
+    present: Mapping[Value, Any]
+    absent: Mapping[Value, Any]
     lister: Command | None = None
     """The `ps` whose output is searched."""
     excuses: bool = False
     """It finds the processes that do not match."""
+    is_named: bool = True
+    """False if the pattern is no name of a process, but that of a container, or a process id."""
 
 
 def probes_in(flow: Flow) -> Iterator[Probe]:
     for command in flow.commands:
-        if command.program in _PROGRAMS and command.function is None:
+        if command.function is None and not command.understood:
             yield from _of_command(command)
     for call in flow.calls:
         yield from _of_call(call)
 
 
 def _of_command(command: Command) -> Iterator[Probe]:
-    asks, options = probe_kind(command_line(command)), command.options
-    if asks is None:
-        if command.program == "ps" or command.title in ("docker ps", "podman ps", "docker compose ps"):
-            yield from _of_listing(command.reply, command)
-        return
-    pattern = likely_text(command.arguments[-1]) if asks != "one" and options.operands else None
-    if command.program == "ps" and asks == "exact":
-        pattern = next(
-            after for flag, after in zip(command.argv, [*command.argv[1:], ""], strict=True) if flag.endswith("C")
+    row = probe_row(line_of(command))
+    if row is not None:
+        pattern = row.name or (None if row.name is None else likely_text(command.arguments[-1]))
+        present, absent = (
+            {command.ok: True, command.reply: row.present},
+            {command.ok: Failed(1), command.reply: row.absent},
         )
-    counts = command.program == "pgrep" and options.has("-c", "--count")
-    found, none = ("1\n", "0\n") if counts else (_A_PROCESS, "")
-    if "inspect" in command.argv:
-        found, none = ("true\n", "false\n") if "Running" in command_line(command) else ("running\n", "exited\n")
-    elif command.program == "systemctl":
-        found, none = "active\n", "inactive\n"
-    present = {command.ok: True, command.reply: found}
-    absent = {command.ok: Failed(1), command.reply: none}
-    yield Probe(
-        command, pattern, present, absent, excuses=command.program == "pgrep" and options.has("-v", "--inverse")
-    )
+        yield Probe(command, pattern, present, absent, excuses=command.options.has("-v", "--inverse"))
+    elif is_known_to("list_processes", command):
+        yield from _of_listing(command.reply, command)
+    elif is_known_to("list_containers", command):
+        yield from (probe._replace(is_named=False) for probe in _of_listing(command.reply, command))
 
 
 def _of_listing(listing: Value, lister: Command | None) -> Iterator[Probe]:
@@ -71,13 +65,14 @@ def _of_listing(listing: Value, lister: Command | None) -> Iterator[Probe]:
     filters = [value for value in kept if value.op is Op.FILTER and value.name in ("grep", "awk")]
     named = [(value, pattern) for value in filters if (pattern := _pattern_of(value)) is not None]
     wanted = [(value, pattern) for value, pattern in named if not _is_inverted(value)]
-    excused = [(value, pattern) for value, pattern in named if pattern != "grep" and HOLE not in pattern]
+    excused = [(value, pattern) for value, pattern in named if pattern != name_of(value.step) and HOLE not in pattern]
     for value, pattern in wanted[:1] or excused[:1]:
         assert isinstance(value.step, Command)
         fed = {
             one.step.ok: True for one in upstream(value.inputs[0], kept.__contains__) if isinstance(one.step, Command)
         }
-        yield Probe(value.step, pattern, fed | _finding(value), {value: ""}, lister, excuses=not wanted)
+        is_pid = any("pid" in words_in(name) for one in value.inputs[1:] for name in (one.name, *one.names))
+        yield Probe(value.step, pattern, fed | _finding(value), {value: ""}, lister, not wanted, not is_pid)
     if not filters:
         yield from _of_name_tests(listing, lister)
 

@@ -1,1 +1,0 @@
-"""Recognises gates, what they examine, and whether that is there to be examined."""

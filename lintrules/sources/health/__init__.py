@@ -1,0 +1,1 @@
+"""Claims of health, and the tests of presence or age that they rest on."""

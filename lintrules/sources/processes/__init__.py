@@ -1,0 +1,1 @@
+"""Tests of whether a process is there, and what they clear the way for."""

@@ -1,0 +1,119 @@
+"""Writes that a comment vouches for and nothing guards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lintrules.analysis.evidence import Likelihood
+from lintrules.frontends.writes import Write, parts_written, writes_in
+from lintrules.ir.graph import Flow, Scope
+from lintrules.ir.steps import line_of
+from lintrules.ir.values import is_published
+from lintrules.knowledge.vouching import wording
+from lintrules.knowledge.writes import OF_FILES, suggests
+from lintrules.sources.writes.claims import Claim
+from lintrules.sources.writes.guards import Guards
+from lintrules.sources.writes.places import is_called, is_own
+from lintrules.sources.writes.remarks import Remark, Tie, Tied, remarks_in, writes_under
+from lintrules.text import Span
+
+_MAX_WRITES = 12
+"""Weighed for one claim."""
+
+
+class Reassurance(NamedTuple):
+    """`races` is set where the danger is another writer at the same moment. `assumes` is as for a Hazard."""
+
+    comment: Span
+    claim: Claim
+    write: Write
+    span: Span
+    races: bool
+    likelihood: Likelihood
+    assumes: str
+
+
+def reassurances_in(flow: Flow) -> Iterator[Reassurance]:
+    remarks = list(remarks_in(flow))
+    writes = _as_called([write for write in writes_in(flow) if not _is_expendable(write)]) if remarks else []
+    for remark in remarks if writes else ():
+        tied = sorted(writes_under(flow, remark, writes), key=lambda one: one.tie)
+        for claim in remark.claims:
+            yield from filter(None, (_unguarded(remark, claim, one) for one in _spoken_of(claim, tied)))
+
+
+def _is_expendable(write: Write) -> bool:
+    if write.loss in OF_FILES:
+        return bool(write.targets) and all(is_own(target) or is_published(target) for target in write.targets)
+    # `save` may be given a file, as an image's is.
+    return write.loss in ("record", "drop") and any(map(is_own, write.targets[: 2 if write.title == "save" else 1]))
+
+
+def _as_called(writes: Sequence[Write]) -> list[Write]:
+    """A private function's callers are all in sight, so its writes are judged with the guards that they hold."""
+    functions = [write.effect.region.nearest(Scope.FUNCTION) for write in writes]
+    called = {one.name for one in functions if one is not None and one.called and one.name.startswith("_")}
+    pairs = zip(writes, functions, strict=True)
+    return [write for write, function in pairs if function is None or function.called or function.name not in called]
+
+
+def _spoken_of(claim: Claim, tied: Sequence[Tied]) -> list[Tied]:
+    """The nearest writes that fit its words. A bare "this is fine" cannot pick one out of several."""
+    fitting = [one for one in tied if not claim.losses or one.write.loss in claim.losses]
+    if claim.kind == "spent":  # A copy further down may be what makes "already backed up" true.
+        fitting = [one for one in fitting if one.tie is not Tie.BODY or not one.write.sources]
+    nearest = [one for one in fitting if one.tie is fitting[0].tie]
+    is_unclear = claim.kind == "dismissal" and len({one.span for one in nearest}) > 1 and nearest[0].tie is Tie.BODY
+    return [] if is_unclear or (claim.vague and nearest and nearest[0].tie) else nearest[:_MAX_WRITES]
+
+
+def _unguarded(remark: Remark, claim: Claim, tied: Tied) -> Reassurance | None:
+    write, is_of_writers = tied.write, claim.kind == "alone"
+    is_of_file = tied.tie is Tie.BODY and remark.extent is not None and remark.extent.start == 0
+    if is_of_file and claim.kind not in ("repeatable", "alone"):
+        return None
+    guards = Guards(write)
+    if guards.hold(against_writers=is_of_writers) or (likelihood := _likelihood(claim, tied, guards)) is None:
+        return None
+    is_update = guards.target_is_read and claim.kind in ("alone", "unshared", "dismissal")
+    if is_of_file and is_of_writers and not is_update:
+        return None
+    assumes = ""
+    if claim.vague or (tied.tie is not Tie.STATEMENT and not is_update and claim.kind != "repeatable"):
+        assumes = "the comment speaks of this write"
+    if wording("checked").search(remark.text):
+        if guards.anything_is_tested:
+            return None
+        assumes = "the check that the comment mentions is not made elsewhere"
+    return Reassurance(remark.span, claim, write, tied.span, is_of_writers or is_update, likelihood, assumes)
+
+
+def _likelihood(claim: Claim, tied: Tied, guards: Guards) -> Likelihood | None:
+    """That the target holds something that exists nowhere else. None if it cannot."""
+    write = tied.write
+    if wording("remade").search(claim.sentence) and claim.kind != "alone" and write.loss not in ("push", "branch"):
+        return None
+    if claim.kind == "repeatable":
+        return None if guards.target_is_read else _of_a_rerun(tied)
+    is_output = write.loss in OF_FILES and write.targets and all(is_called("output", one) for one in write.targets)
+    return Likelihood.LOCAL if is_output or write.effect.fragment.host == "docker" else Likelihood.PRESUMED
+
+
+def _of_a_rerun(tied: Tied) -> Likelihood | None:
+    """To write or delete the same thing twice is idempotent. The harm is to what people changed between the runs."""
+    write = tied.write
+    if write.loss in ("drop", "discard"):
+        function = write.effect.region.nearest(Scope.FUNCTION)
+        if suggests("undoing", f"{function.name if function else ''} {write.effect.fragment.label}"):
+            return None
+        return Likelihood.PRESUMED if write.title.startswith(("DROP", "TRUNCATE")) else Likelihood.LOCAL
+    if write.loss != "overwrite" or suggests("link", line_of(write.effect)):
+        return None
+    if not write.targets:
+        return Likelihood.PRESUMED if suggests("edited_by_people", write.title) else None
+    if not any(is_called("edited_by_people", target) for target in write.targets):
+        return Likelihood.LOCAL if tied.tie is Tie.STATEMENT else None
+    given = [*write.sources, *(part.value for part in parts_written(write) if part.value is not None)]
+    is_put_back = any(is_called("starting_point", one) for one in given) or is_called("personal", write.targets[0])
+    return Likelihood.PRESUMED if is_put_back else Likelihood.LOCAL
