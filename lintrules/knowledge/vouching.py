@@ -10,7 +10,9 @@ from typing import Literal
 from lintrules.knowledge.tables import table
 
 ClaimKind = Literal["alone", "unshared", "spent", "licence", "repeatable", "dismissal"]
-Wording = Literal["pointer", "doubt", "proviso", "warning", "elsewhere", "of_risk", "heading", "checked", "remade"]
+Wording = Literal[
+    "directive", "pointer", "doubt", "proviso", "warning", "elsewhere", "of_risk", "heading", "checked", "remade"
+]
 
 
 @cache

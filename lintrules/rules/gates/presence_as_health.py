@@ -95,13 +95,13 @@ PYTHON_SIGNS = (
 
 _EVEN_IF = {
     "program": "a program of that name exists, even if it cannot start",
-    "file": "a file exists, even if it is stale, empty or corrupt",
+    "path": "a file exists, even if it is stale, empty or corrupt",
     "process": "a process exists, even if it has hung",
     "age": "a file is recent, even if it is empty or was only touched",
 }
 _REPAIRS = {
     "program": 'run it on a small input and test the result, or say only "installed"',
-    "file": 'use the file and test the result, test the age of a heartbeat, or say only "present"',
+    "path": 'use the file and test the result, test the age of a heartbeat, or say only "present"',
     "process": 'send it a real request under a time limit, test the age of its latest output, or say only "running"',
     "age": "read the file, and test for the entry or the result that is claimed",
 }

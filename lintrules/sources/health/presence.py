@@ -25,7 +25,7 @@ class Sign(NamedTuple):
     """A test of presence, with what is given for its two answers."""
 
     place: Placed
-    thing: Literal["program", "file", "process"]
+    thing: Literal["program", "path", "process"]
     present: Mapping[Value, Any]
     absent: Mapping[Value, Any]
 
@@ -36,7 +36,7 @@ def unfounded_claims(flow: Flow) -> Iterator[tuple[Sign, Claim]]:
     seen: set[object] = set()
     # The last test before a claim is the one that it rests on.
     for sign in sorted(signs, key=lambda one: -one.place.order):
-        if sign.thing == "file" and exercise.precedes(sign.place):
+        if sign.thing == "path" and exercise.precedes(sign.place):
             continue
         present, absent = _together(sign, signs), Supposition(sign.absent)
         said = (one for one in claims_of("health", present, absent) if one.place.context is sign.place.context)
@@ -75,7 +75,7 @@ def _signs(flow: Flow, probes: Sequence[Probe]) -> Iterator[Sign]:
         present: dict[Value, Any] = dict.fromkeys((test, *sizes), True) | dict.fromkeys(printed, "found\n")
         missing = None if test.name == "program" and test.language == "python" else False
         absent: dict[Value, Any] = {test: missing} | dict.fromkeys(printed, "")
-        yield Sign(test, "program" if test.name in ("program", "executable") else "file", present, absent)
+        yield Sign(test, "program" if test.name in ("program", "executable") else "path", present, absent)
 
 
 def _together(sign: Sign, signs: Sequence[Sign]) -> Supposition:

@@ -19,9 +19,6 @@ from lintrules.text import HOLE
 
 OWN_SCRIPT = "this script"
 
-_HOSTS_THAT_PASS_TEXT = ("make", "docker", "compose", "npm", "just", "command")
-"""These start `sh -c TEXT`, so the text is in a command line. Other hosts write it to a file."""
-
 
 def overlong_name(probe: Probe) -> str | None:
     """A name that is longer than what Linux keeps of a process's."""
@@ -84,7 +81,8 @@ def _script_in_command_line(command: Command) -> str | None:
     if launcher is None:
         # A lone command may be the exec form, or be started by make itself.
         is_alone = ends_script and len(code.script.statements) == len(last.pipelines) == 1
-        is_passed = command.fragment.host in _HOSTS_THAT_PASS_TEXT and not is_alone
+        # These hosts start `sh -c TEXT`, so the text is in a command line. The others write it to a file.
+        is_passed = command.fragment.host in ("make", "docker", "compose", "npm", "just", "command") and not is_alone
     else:
         is_passed = not isinstance(launcher, Command) or any(command.program in word for word in launcher.argv)
     # bash replaces itself with its last command, and so leaves no shell behind.

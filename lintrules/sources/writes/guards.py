@@ -124,4 +124,4 @@ def _may_stop(effect: Effect) -> bool:
     """A function out of sight may raise or exit by itself; a program cannot, and one in sight is traced."""
     if isinstance(effect, Call):
         return not effect.understood and not effect.result.users
-    return isinstance(effect, Command) and not effect.understood and "_" in effect.program
+    return isinstance(effect, Command) and not effect.understood and suggests("function_name", effect.program)

@@ -54,7 +54,7 @@ def _candidates(flow: Flow) -> Iterator[Search]:
         if value.name == "-" and len(value.inputs) == 2 and Op.CONSTANT not in (used.op for used in value.inputs):
             listed, mentions = value.inputs
             # The shell's own `-` subtracts only numbers.
-            is_comm = isinstance(value.step, Command) and value.step.program == "comm"
+            is_comm = isinstance(value.step, Command) and value.step.facts.like == "reshape"
             if listed.op is not Op.COUNT and (is_comm or value.language in ("python", "jq")):
                 yield Search(value, listed, _source_files(mentions, listed), None, difference=True)
 

@@ -10,12 +10,10 @@ from typing import NamedTuple
 from lintrules.frontends.writes import Write, parts_written
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Comment, Flow, Op, Scope
-from lintrules.knowledge.vouching import has_cue
+from lintrules.knowledge.vouching import has_cue, wording
 from lintrules.sources.writes.claims import Claim, claims_in
 from lintrules.sources.writes.target import Target
 from lintrules.text import Span
-
-_DIRECTIVE = r"\s*(?:shellcheck|honestlint:) "
 
 
 class Tie(IntEnum):
@@ -58,7 +56,7 @@ def remarks_in(flow: Flow) -> Iterator[Remark]:
         while last + 1 < len(comments) and _continues(comments[last], comments[last + 1]):
             last += 1
         run = comments[first : last + 1]
-        text = "\n".join(line.text.lstrip("#") for line in run if not re.match(_DIRECTIVE, line.text))
+        text = "\n".join(line.text.lstrip("#") for line in run if not wording("directive").match(line.text.lstrip()))
         if claims := claims_in(text):
             span = run[0].span.through(run[-1].span)
             yield Remark(text, span, *_attachment(span, comment), claims)

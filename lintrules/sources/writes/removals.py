@@ -56,7 +56,11 @@ def _is_told_to_delete(flow: Flow, command: Command) -> bool:
     """A program that no table knows, with a word such as `delete_queue` or `--delete` among its arguments."""
     words = [word for word in command.argv[1:] if re.fullmatch(r"[A-Za-z_-]+", word)]
     kinds = filter(None, map(flow.knowledge.index(Programs).kind_of_name, words))
-    return next(kinds, None) == "destroy" and "_" not in command.program and "--dry" not in line_of(command)
+    return (
+        next(kinds, None) == "destroy"
+        and not suggests("function_name", command.program)
+        and "--dry" not in line_of(command)
+    )
 
 
 def _keys_dropped(flow: Flow) -> Iterator[Removal]:
