@@ -97,13 +97,13 @@ _EVEN_IF = {
     "program": "a program of that name exists, even if it cannot start",
     "path": "a file exists, even if it is stale, empty or corrupt",
     "process": "a process exists, even if it has hung",
-    "age": "a file is recent, even if it is empty or was only touched",
+    "recency": "a file is recent, even if it is empty or was only touched",
 }
 _REPAIRS = {
     "program": 'run it on a small input and test the result, or say only "installed"',
     "path": 'use the file and test the result, test the age of a heartbeat, or say only "present"',
     "process": 'send it a real request under a time limit, test the age of its latest output, or say only "running"',
-    "age": "read the file, and test for the entry or the result that is claimed",
+    "recency": "read the file, and test for the entry or the result that is claimed",
 }
 
 
@@ -116,7 +116,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             hazard = _hazard(sign.place, Likelihood.PRESUMED, "shows only that it exists", sign.thing, claim)
             yield hazard._replace(assumes="more than its existence can be tested" * is_open)
     for test, claim in claims_from_age(flow):
-        yield _hazard(test, Likelihood.LOCAL, "tests only the file's age", "age", claim)
+        yield _hazard(test, Likelihood.LOCAL, "tests only the file's age", "recency", claim)
 
 
 def _hazard(test: Placed, likelihood: Likelihood, label: str, thing: str, claim: Claim) -> Hazard:
