@@ -122,7 +122,7 @@ def _worded(found: Assessment, shown: Sequence[Hazard]) -> Fault:
     if not isinstance(hazard.scenario, Reaches):
         message += f", and {wording.consequence(sink)}"
         taken = {hazard.at.span, *(mark.span for mark in related)}
-        related += (mark for mark in wording.marks(sink) if mark.span not in taken)
+        related += (mark for mark in wording.marks(sink, hazard.source.place) if mark.span not in taken)
     if handler is not None:
         is_warning = handler.handling is Handling.WARNS
         related.append(Mark(handler.place.span, "this only warns" if is_warning else "this may refuse it"))

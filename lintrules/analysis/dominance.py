@@ -19,7 +19,8 @@ _NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
 def is_dominated(flow: Flow, source: Placed) -> bool:
     if not isinstance(source, Command):
         return False
-    earlier = [one for one in flow.commands if one.order < source.order and one.program == source.program]
+    same = (one for one in flow.commands if one.program == source.program and one.context.job is source.context.job)
+    earlier = [one for one in same if one.order < source.order]
     line = _line(source)
     if any(_line(one) == line and one.node is not source.node and dominates(one, source) for one in earlier):
         return True

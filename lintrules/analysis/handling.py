@@ -13,7 +13,7 @@ from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, as_input, downstream
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
-from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Scope, Value
+from lintrules.ir.graph import Act, Branch, Context, Effect, Flow, Loop, Op, Placed, Scope, Value
 from lintrules.ir.values import likely_text, upstream
 from lintrules.knowledge.phrases import is_verified_path
 from lintrules.text import HOLE
@@ -30,7 +30,8 @@ class Handler(NamedTuple):
 
 def handlers(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
     if stop := refusal(supposition):
-        yield Handler(Handling.STOPS, stop)
+        is_elsewhere = all(value.context is not stop.context for value in supposition.given)
+        yield Handler(Handling.WARNS if is_elsewhere and is_advisory(stop.context) else Handling.STOPS, stop)
     for decision in supposition.decisions:
         if pause := _pause_before_retry(flow, decision):
             yield Handler(Handling.STOPS, pause)
@@ -43,7 +44,7 @@ def handlers(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
     yield from _open_checks(supposition)
     yield from _consumers(supposition)
     yield from _failing_filters(supposition)
-    yield from _checks_of_files(supposition)
+    yield from _checks_of_files(flow, supposition)
 
 
 def refusal(supposition: Supposition) -> Effect | None:
@@ -58,6 +59,12 @@ def refusal(supposition: Supposition) -> Effect | None:
 def refusal_without(status: Value) -> Effect | None:
     """How the code would fail if this status were a failure. None means that nothing relies on it."""
     return refusal(Supposition({status: Failed(1)}))
+
+
+def is_advisory(context: Context) -> bool:
+    """The host goes on if it fails, and no later step holds that against the run."""
+    around = (region.inner for region in context.region.outward() if region is region.inner.region)
+    return any(one.fragment.advisory and (one.ok is None or refusal_without(one.ok) is None) for one in around)
 
 
 def is_final(effect: Effect) -> bool:
@@ -159,12 +166,17 @@ def _failing_filters(supposition: Supposition) -> Iterator[Handler]:
                 yield Handler(Handling.STOPS, command)
 
 
-def _checks_of_files(supposition: Supposition) -> Iterator[Handler]:
+def _checks_of_files(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
     """A list of checksums may name any file, and some files have a reader that refuses a bad one."""
     writes = [step for step in supposition.steps if isinstance(step, Effect) and step.act is Act.WRITE]
     for write in writes[:_MAX_FLIPS]:
         if write.target is not None and is_verified_path(likely_text(write.target)):
             yield Handler(Handling.MAY_STOP, write)
+    # What a budget or another language keeps out of sight may read the file.
+    unseen = (one.region for one in flow.contexts if one.has_unseen_code and not one.region.body) if writes else ()
+    for region in unseen:
+        if region.order > writes[0].order and region.inner.job is writes[0].context.job and region.node is not None:
+            yield Handler(Handling.MAY_STOP, region)
     for effect in effects_after(writes[0]) if writes else ():
         if isinstance(effect, Command) and _verifies_checksums(effect) and refusal_without(effect.ok):
             yield Handler(Handling.STOPS, effect)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from lintrules.analysis.evidence import Intent
-from lintrules.analysis.handling import refusal_without
+from lintrules.analysis.handling import is_advisory, refusal_without
 from lintrules.analysis.hazard import Hazard
 from lintrules.analysis.statuses import tests_of
-from lintrules.ir.graph import Comment, Context, Flow, Value
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Comment, Flow, Placed, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.knowledge.phrases import sounds_like
 
 
 def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     context = hazard.source.place.context
-    if _is_advisory(context) or (hazard.status is not None and _is_tolerated(hazard.status)):
+    if is_advisory(context) or (hazard.status is not None and _is_tolerated(hazard.status)):
         return Intent.DECLARED
+    if _is_run_unchecked(hazard.source.place):
+        return Intent.HINTED
     fragment, span = context.fragment, hazard.at.span
     if any(sounds_like("advisory", text) for text in (fragment.label, *(one.content for one in fragment.comments))):
         return Intent.HINTED
@@ -22,10 +25,11 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     return Intent.HINTED if any(subject and subject.overlaps(span) for subject in subjects) else Intent.NONE
 
 
-def _is_advisory(context: Context) -> bool:
-    """The host goes on if it fails, and no later step holds that against the run."""
-    around = (region.inner for region in context.region.outward() if region is region.inner.region)
-    return any(one.fragment.advisory and (one.ok is None or refusal_without(one.ok) is None) for one in around)
+def _is_run_unchecked(place: Placed) -> bool:
+    """`check=False` is only a hint, because linters demand the keyword either way."""
+    call = place.launcher if isinstance(place, Command) else place
+    check = call.keywords.get("check") if isinstance(call, Call) else None
+    return check is not None and check.constant is False
 
 
 def _is_tolerated(status: Value) -> bool:

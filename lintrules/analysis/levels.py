@@ -22,33 +22,33 @@ class Ruling(NamedTuple):
 
 # D shows by default, s only with --strict, and . never.
 TABLE = """
-            CERTAIN CHECK WORK QUERY PARTIAL SELDOM CHOSEN WINDOW PRESUMED CRAFTED PROBE ROUTINE INSTALLER LOCAL UNKNOWN
-DESTROYS    D       D     D    D     D       s      s      s      D        D       D     D       s         s     s
-GATE_PASSES D       D     D    D     D       s      s      s      D        D       D     D       D         s     s
-SHIPS       D       D     D    D     D       s      s      s      s        s       s     D       s         s     s
-SKIPS_CHECK D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
-ENDS_WAIT   D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
-SKIPS_RETRY D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
-DUPLICATES  D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
-ALL_CLEAR   D       D     D    D     D       s      s      s      D        D       s     D       D         s     s
-ANNOUNCED   D       D     D    s     s       s      s      .      s        s       s     D       s         s     s
-TOTAL       D       D     D    D     D       s      D      s      s        s       s     s       s         s     s
-ANSWERS     D       D     D    D     D       s      s      .      s        s       s     s       s         s     s
-SUCCEEDS    D       D     D    s     s       s      s      .      s        s       s     s       s         s     s
-BUILDS_ON   D       D     D    s     s       s      s      .      s        s       s     .       s         .     .
-DEPLOYS     D       D     D    s     D       s      s      s      s        s       s     s       s         s     s
-COUNTED     D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
-STORED      D       D     D    s     s       s      s      .      s        s       s     s       s         .     .
-SWEEPS      D       D     s    s     D       s      s      .      s        s       s     s       s         s     s
-FALSE_ALARM D       s     s    s     s       s      s      .      s        s       s     s       s         s     s
-ACTS        D       D     s    s     s       s      s      s      s        s       s     s       s         .     s
-SAYS_NONE   D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
-SKIPS_WORK  D       D     s    s     s       s      s      .      s        s       s     s       s         .     s
-DECIDES     s       s     s    .     s       s      .      .      s        s       .     .       .         .     .
-USED        s       s     s    s     s       s      .      .      s        .       .     .       s         .     .
-ESCAPES     s       s     s    s     s       s      s      .      s        s       s     .       .         .     .
-PRINTED     s       s     s    .     s       s      .      .      s        .       .     .       .         .     .
-RUNS_ON     s       D     s    .     .       .      .      .      s        .       .     .       s         .     .
+              CERTAIN CHECK WORK QUERY PARTIAL SELDOM CHOSEN WINDOW PRESUMED CRAFTED PROBE ROUTINE INSTALLER LOCAL UNKNOWN
+DESTROYS      D       D     D    D     D       s      s      s      D        D       D     D       s         s     s
+GATE_PASSES   D       D     D    D     D       s      s      s      D        D       D     D       D         s     s
+SHIPS         D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
+SKIPS_CHECK   D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
+ENDS_WAIT     D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
+SKIPS_RETRY   D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
+DUPLICATES    D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
+ALL_CLEAR     D       D     D    D     D       s      s      s      D        D       s     D       D         s     s
+ANNOUNCED     D       D     D    s     s       s      s      .      s        s       s     s       s         s     s
+TOTAL         D       D     D    D     D       s      D      s      s        s       s     s       s         s     s
+ANSWERS       D       D     D    D     D       s      s      .      s        s       s     s       s         s     s
+SUCCEEDS      D       D     D    s     s       s      s      .      s        s       s     s       s         s     s
+BUILDS_ON     D       D     D    s     s       s      s      .      s        s       s     .       s         .     .
+DEPLOYS       D       D     D    s     D       s      s      s      s        s       s     s       s         s     s
+COUNTED       D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
+STORED        D       D     D    s     s       s      s      .      s        s       s     s       s         .     .
+SWEEPS        D       D     s    s     D       s      s      .      s        s       s     s       s         s     s
+FALSE_ALARM   D       s     s    s     s       s      s      .      s        s       s     s       s         s     s
+ACTS          D       D     s    s     s       s      s      s      s        s       s     s       s         .     s
+SAYS_NONE     D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
+SKIPS_WORK    D       D     s    s     s       s      s      .      s        s       s     s       s         .     s
+DECIDES       s       s     s    .     s       s      .      .      s        s       .     .       .         .     .
+USED          s       s     s    s     s       s      .      .      s        .       .     .       s         .     .
+ESCAPES       s       s     s    s     s       s      s      .      s        s       s     .       .         .     .
+PRINTED       s       s     s    .     s       s      .      .      s        .       .     .       .         .     .
+RUNS_ON       s       D     s    .     .       .      .      .      s        .       .     .       s         .     .
 """
 
 _COLUMNS, *_ROWS = (line.split() for line in TABLE.strip().splitlines())

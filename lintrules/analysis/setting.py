@@ -5,12 +5,28 @@ from __future__ import annotations
 from lintrules.analysis.evidence import Setting
 from lintrules.ir.graph import Flow, Placed, Scope
 from lintrules.knowledge.phrases import is_test_file
+from lintrules.link.callers import is_sourced, may_be_sourced
+from lintrules.text import HOLE
 
 
 def setting_of(flow: Flow, place: Placed) -> Setting:
     if place.fragment.strict_only:
         return Setting.FOREIGN
-    return Setting.TEST if is_in_test(flow, place) else Setting.LIVE
+    if is_in_test(flow, place):
+        return Setting.TEST
+    return Setting.UNCALLED if _is_dead(flow, place) else Setting.LIVE
+
+
+def _is_dead(flow: Flow, place: Placed) -> bool:
+    """It stands in a shell function that its script never names, and nothing else can call."""
+    function = next((region for region in place.region.outward() if not region.called), None)
+    fragment = place.fragment
+    if function is None or function.language != "shell" or (fragment.host, fragment.role) != ("script", "script"):
+        return False
+    if place.context.has_unseen_code or fragment.text.content.count(function.name) > 1:
+        return False
+    is_dispatched = any(HOLE in command.program for command in flow.commands)
+    return not (is_dispatched or is_sourced(flow) or may_be_sourced(flow))
 
 
 def is_in_test(flow: Flow, place: Placed) -> bool:

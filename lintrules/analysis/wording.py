@@ -5,7 +5,7 @@ from __future__ import annotations
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Mark, Sink
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Branch, Call, Placed, Value
+from lintrules.ir.graph import Branch, Call, Effect, Placed, Scope, Value
 from lintrules.project import ROOT
 from lintrules.text import HOLE
 
@@ -54,14 +54,25 @@ def _decides_a_branch(test: Value) -> bool:
     return any(type(user) is Branch for user in test.users)
 
 
-def marks(sink: Sink) -> list[Mark]:
+def marks(sink: Sink, source: Placed) -> list[Mark]:
     """Where the result is trusted, and what is at stake if that stands elsewhere."""
     label = _CONSEQUENCES[sink.kind][1]
     if not label or sink.place.node is None:
         return []
     if sink.effect is sink.place or not isinstance(sink.effect, Command | Call):
-        return [Mark(sink.place.span, label)]
-    return [Mark(sink.place.span, "it is trusted here"), Mark(sink.effect.span, "this hangs on it")]
+        return [Mark(_seen_from(source, sink.place).span, label)]
+    effect = _seen_from(source, sink.effect)
+    return [Mark(sink.place.span, "it is trusted here"), Mark(effect.span, "this hangs on it")]
+
+
+def _seen_from(source: Placed, place: Placed) -> Placed:
+    """For an effect inside a helper, such as a logger, the call of that helper."""
+    around = set(source.region.outward())
+    entered = [region for region in place.region.outward() if region.scope is Scope.FUNCTION and region not in around]
+    if not entered or not isinstance(place, Effect):
+        return place
+    calls = (step for step in entered[-1].region.body if isinstance(step, Command | Call))
+    return next((call for call in calls if call.function is entered[-1]), place)
 
 
 def name_of(place: Placed | None, otherwise: str = "the command") -> str:

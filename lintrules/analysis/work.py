@@ -19,6 +19,7 @@ from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Placed, Value
 from lintrules.knowledge.commands import WORK
 
+_VOUCH_FOR_A_PRODUCT = ("check", "build", "dump")
 _VERDICTS = {
     SinkKind.ALL_CLEAR: SinkKind.ALL_CLEAR,
     SinkKind.ENDS_WAIT: SinkKind.SKIPS_RETRY,
@@ -45,19 +46,26 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
 
 
 def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink]:
-    """A message speaks of the last work before it."""
+    """A message speaks of the last command before it that could fail."""
     is_latest = True
+    has_product = not isinstance(work, Command) or work.facts.kind in _VOUCH_FOR_A_PRODUCT
     for effect in effects_after(work):
         runs = failure.runs(effect.region)
         if runs is False or not failure.reaches(effect):
             continue
-        if ships(flow, effect):
+        if has_product and ships(flow, effect):
             yield Sink(SinkKind.SHIPS, effect, effect)
         if kind_of(flow, effect) in WORK:
-            is_latest = False
             yield Sink(SinkKind.BUILDS_ON, effect, effect)
-        elif is_latest and runs and effect.context is work.context and _claims_success(effect):
+        if is_latest and runs and effect.context is work.context and _claims_success(effect):
             yield Sink(SinkKind.ANNOUNCED, effect, effect)
+        if kind_of(flow, effect) in (*WORK, "query") and not _share_a_pipe(work, effect):
+            is_latest = False
+
+
+def _share_a_pipe(work: Placed, later: Effect) -> bool:
+    pipeline = work.pipeline if isinstance(work, Command) else None
+    return pipeline is not None and isinstance(later, Command) and later.pipeline is pipeline
 
 
 def _claims_success(effect: Effect) -> bool:

@@ -35,6 +35,7 @@ def words_in(name: str) -> tuple[str, ...]:
 def sounds_like(tone: Tone, text: str) -> bool:
     """A text that denies a failure, such as "no errors", is a success."""
     text = re.sub(_COLOUR, " ", text) if "[" in text else text
+    text = text.replace("\\n", " ")
     if tone == "failure":
         text = _pattern("denial").sub("", text)
     return bool(_pattern(tone).search(text) or (tone == "success" and _pattern("denial").search(text)))

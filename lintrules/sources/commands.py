@@ -60,7 +60,7 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     readers = list(_given_to(command.output))
     if command.facts.kind == "download" and any(map(runs_its_input, readers)):
         return Source(command, Likelihood.INSTALLER), Fails({**failed, command.reply: ""})
-    is_product = command.facts.kind in _MAKES_ITS_OUTPUT or any(reader.facts.needs_input for reader in readers)
+    is_product = command.facts.kind in _MAKES_ITS_OUTPUT or any(_takes_a_product(one, command) for one in readers)
     if is_product and command.stderr != "merged":
         return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: ""})
     logs = {grep.ok: True for grep in _searches_of(command) if _lets_errors_through(grep)}
@@ -106,6 +106,12 @@ def is_asked(flow: Flow, command: Command) -> bool:
     if command not in captured_commands(flow) or any(map(runs_its_input, _given_to(command.output))):
         return False
     return any(use.role is not Role.PRINTED for use in uses(command.reply)) or not is_log
+
+
+def _takes_a_product(reader: Command, writer: Command) -> bool:
+    """A program other than a text tool is piped what the writer makes, and no log."""
+    is_piped = reader.pipeline is not None and reader.pipeline is writer.pipeline
+    return reader.facts.needs_input or (is_piped and reader.facts.kind != "text" and writer.facts.kind != "check")
 
 
 def _is_logged(command: Command) -> bool:

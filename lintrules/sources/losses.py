@@ -19,7 +19,7 @@ from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.tables import table
-from lintrules.sources.commands import LOGGING_WORK, first_traces, or_stop
+from lintrules.sources.commands import first_traces, or_stop
 from lintrules.sources.traits import is_wrapped_by
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
@@ -243,7 +243,9 @@ def spent_retries(flow: Flow, command: Command) -> Loss | None:
     if any(effect.name == "errexit" and effect.value and effect.value.op is not Op.STATUS for effect in body.effects()):
         return None
     why = "when the attempts run out, the loop just ends"
-    return Loss(why, "fail after the last attempt", is_wanted=command.facts.kind in LOGGING_WORK, given={})
+    return Loss(
+        why, "fail after the last attempt", is_wanted=command.facts.kind not in ("install", "download"), given={}
+    )
 
 
 def _under_find(flow: Flow, command: Command) -> Loss | None:

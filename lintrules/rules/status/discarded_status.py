@@ -93,7 +93,8 @@ def _likelihood(command: Command, loss: Loss) -> Likelihood:
     """Where no status is read at all, only a checker's is evidently wanted."""
     likelihood = likelihood_of_work(command)
     is_checker = likelihood is Likelihood.CHECK and (command.fragment.role == "step" or not is_script(command))
-    return likelihood if loss.is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
+    is_wanted = loss.is_wanted and command.facts.kind != "script"
+    return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
 
 
 def _wait_statuses_as_exit_codes(flow: Flow) -> Iterator[Hazard]:
