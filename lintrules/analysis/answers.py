@@ -1,26 +1,87 @@
-"""What follows when a value is wrongly empty, zero or false."""
+"""What follows when a value is wrongly empty, zero or false, or a check ends with no verdict of its own."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lintrules.analysis.decisions import decided
-from lintrules.analysis.handling import handlers
+from lintrules.analysis.effects import kind_of
+from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.handling import Handler, handlers
+from lintrules.analysis.hazard import Sink, Unfinished
+from lintrules.analysis.labels import function_names
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
+from lintrules.analysis.signs import handlers_of_signs
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
+from lintrules.analysis.uses import Role, as_data, role_of, uses
 from lintrules.ir.evaluation import UNSURE, as_text
-from lintrules.ir.graph import Flow, Placed, Value
+from lintrules.ir.graph import Effect, Flow, Op, Placed, Scope, Value
+from lintrules.knowledge.measurements import mentions
+
+_DONE = (SinkKind.DESTROYS, SinkKind.DEPLOYS, SinkKind.DUPLICATES, SinkKind.ACTS, SinkKind.SHIPS)
+"""Sinks whose effect runs, where that of others is the one that is left out."""
 
 
 def wrong_answer(flow: Flow, source: Placed, given: Mapping[Value, Any], signs: Mapping[Value, Any]) -> Outcome:
     answered = supposing(given)
-    failure = Supposition({**answered.given, **signs}) if signs else answered
+    failure = Supposition({**signs, **answered.given}) if signs else answered
     sinks = list(decided(flow, answered))
     for value, known in given.items():
         if not isinstance(known, bool):
             sinks += given_out(flow, value, source, is_number=known is not UNSURE and as_text(known).strip() == "0")
-    reached = [sink for sink in sinks if failure.reaches(sink.place) and answered.reaches(sink.place)]
-    return Outcome(reached, list(handlers(flow, failure)), failure.exhausted)
+    sinks += _returned_truths(answered)
+    reached = [sink for sink in sinks if answered.reaches(sink.place) and _still_holds(sink, answered, failure)]
+    if not reached:
+        return Outcome([], [])
+    found = [*handlers(flow, failure), *(handlers_of_signs(failure, signs, answered.affected) if signs else ())]
+    return Outcome(reached, [one for one in found if not _is_spent(flow, one, source, given)], failure.exhausted)
+
+
+def _returned_truths(answered: Supposition) -> Iterator[Sink]:
+    """A yes or no that is drawn from it goes to callers out of sight. "Not allowed" and "stale" are cautious."""
+    for step in answered.steps:
+        if isinstance(step, Effect) and step.value is not None and role_of(step, step.value) is Role.RETURNED:
+            answer = answered.value(step.value)
+            if isinstance(answer, bool) and not mentions("cautions" if answer else "assurances", *function_names(step)):
+                yield Sink(SinkKind.ESCAPES, step, step)
+
+
+def _is_spent(flow: Flow, handler: Handler, source: Placed, given: Mapping[Value, Any]) -> bool:
+    """The wrong value is what is left after the last try, so to try again does not prevent it."""
+    pause, loop = handler.place, handler.place.region.nearest(Scope.LOOP)
+    if loop is None or not isinstance(pause, Effect) or kind_of(flow, pause) != "pause":
+        return False
+    return loop.holds(source) and not any(map(loop.holds, given))
+
+
+def _still_holds(sink: Sink, answered: Supposition, failure: Supposition) -> bool:
+    """A test would not have gone that way in any case, and the signs of the failure do not turn the code away."""
+    place = sink.place
+    truth = answered.truth(place) if isinstance(place, Value) else None
+    if isinstance(place, Value) and truth is not None:
+        is_misled = place.op is Op.CONSTANT or Supposition({}).truth(place) is not truth
+        if not is_misled or failure.truth(place) is not truth:
+            return False
+    return failure.reaches(place) and (sink.kind not in _DONE or sink.effect is None or failure.reaches(sink.effect))
+
+
+def unfinished_check(flow: Flow, scenario: Unfinished) -> Outcome:
+    signs, given, stop = scenario
+    failure = supposing({**signs, **given})
+    sinks = [sink for sink in decided(flow, failure) if sink.kind is SinkKind.GATE_PASSES]
+    sinks += [Sink(SinkKind.GATE_PASSES, stop, stop)] if stop else []
+    sinks += (sink for verdict, known in given.items() if known for sink in _handed_on(verdict, failure))
+    if not sinks:
+        return Outcome([], [])
+    carriers = Supposition(given).affected
+    return Outcome(sinks, [*handlers(flow, failure), *handlers_of_signs(failure, signs, carriers)], failure.exhausted)
+
+
+def _handed_on(verdict: Value, failure: Supposition) -> Iterator[Sink]:
+    for role, step, _ in uses(verdict, as_data):
+        if role is not Role.VERDICT and isinstance(step, Effect) and failure.reaches(step):
+            kind = {Role.PRINTED: SinkKind.PRINTED, Role.ARGUMENT: SinkKind.USED}.get(role, SinkKind.ESCAPES)
+            yield Sink(kind, step, step)

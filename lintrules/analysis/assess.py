@@ -10,7 +10,7 @@ from lintrules.analysis.dominance import is_dominated
 from lintrules.analysis.effects import fails_anyway
 from lintrules.analysis.evidence import Evidence, Handling, Likelihood, Setting, SinkKind
 from lintrules.analysis.handling import Handler
-from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Sink
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Sink, Unfinished
 from lintrules.analysis.intent import intent_of
 from lintrules.analysis.levels import Level, is_strict, outlasts_a_stop, ruling
 from lintrules.analysis.propagation import propagate
@@ -84,7 +84,7 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
     if not outcomes:
         return None
     place = hazard.source.place
-    needs_a_failure = isinstance(hazard.scenario, Fails | Gives)
+    needs_a_failure = isinstance(hazard.scenario, Fails | Gives | Unfinished)
     base = Evidence(
         hazard.source.likelihood,
         SinkKind.RUNS_ON,

@@ -33,8 +33,18 @@ def decided(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
                 yield from missed_in_loop(flow, decision.branch, decision.test)
                 yield from _answers(decision, [one for one in following(decision.branch) if isinstance(one, Effect)])
         elif decision.branch.name != "try" and decision.branch.language != "jq":
-            yield from _done(flow, decision, supposition)
-            yield from _left_undone(flow, decision, supposition)
+            sinks = [*_done(flow, decision, supposition), *_left_undone(flow, decision, supposition)]
+            yield from _as_put_off(sinks) if _skips_a_clean_up(flow, sinks) else sinks
+
+
+def _skips_a_clean_up(flow: Flow, sinks: list[Sink]) -> bool:
+    skipped = (sink.effect for sink in sinks if sink.kind is SinkKind.SKIPS_WORK and sink.effect)
+    return any(action_of(flow, effect) is SinkKind.DESTROYS for effect in skipped)
+
+
+def _as_put_off(sinks: list[Sink]) -> Iterator[Sink]:
+    """To find nothing to delete is the cautious way to be wrong, however cheerfully it is said."""
+    return (sink for sink in sinks if sink.kind is not SinkKind.ALL_CLEAR)
 
 
 def missed_in_loop(flow: Flow, loop: Loop, items: Value) -> Iterator[Sink]:
@@ -64,7 +74,9 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
             tests += _verdicts(step, supposition)
     for test in islice(dict.fromkeys(tests), _MAX_DECISIONS):
         truth = supposition.truth(test)
-        stop = None if truth is None or _drops_repeats(test) else refusal(Supposition({test: not truth}))
+        if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition):
+            continue
+        stop = refusal(Supposition({test: not truth}))
         is_avoided = stop is not None and (stop.value in supposition.affected or not supposition.reaches(stop))
         if stop and is_avoided and stop.name != "implicit" and not _ends_other_work(flow, test, stop, supposition):
             yield Sink(SinkKind.GATE_PASSES, test, stop)
@@ -84,6 +96,13 @@ def _drops_repeats(test: Value) -> bool:
     """`if key not in seen`, where the same loop fills `seen`, checks nothing."""
     behind = upstream(test, lambda one: one.op is Op.NOT)
     return any(one.op is Op.COMPARE and one.name == "in" and one.inputs[1].op is Op.CARRIED for one in behind)
+
+
+def _asks_for_any(test: Value, supposition: Supposition) -> bool:
+    """`x is not None` holds of the right answer too."""
+    compared = (one for one in upstream(test, lambda one: one.op is Op.NOT) if one.op is Op.COMPARE)
+    pairs = (one.inputs for one in compared if one.language == "python")
+    return any(b.op is Op.CONSTANT and b.constant is None and supposition.value(a) is not None for a, b in pairs)
 
 
 def _ends_other_work(flow: Flow, test: Value, stop: Effect, supposition: Supposition) -> bool:

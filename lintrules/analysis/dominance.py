@@ -22,7 +22,11 @@ def is_dominated(flow: Flow, source: Placed) -> bool:
     same = (one for one in flow.commands if one.program == source.program and one.context.job is source.context.job)
     earlier = [one for one in same if one.order < source.order]
     line = _line(source)
-    if any(_line(one) == line and one.node is not source.node and dominates(one, source) for one in earlier):
+    # After a pause it is asked anew, because the answer may have changed.
+    pauses = (one.order for one in flow.commands if one.facts.kind == "pause" and one.order < source.order)
+    since = max(pauses, default=0)
+    recent = (one for one in earlier if one.order > since and one.node is not source.node)
+    if any(_line(one) == line and dominates(one, source) for one in recent):
         return True
     return source.facts.revisions and _has_its_revisions(source, earlier)
 

@@ -53,6 +53,17 @@ class Passes(NamedTuple):
     signs: Mapping[Value, Any] = {}
 
 
+class Unfinished(NamedTuple):
+    """A check ends without a verdict, and the code goes on. Only a verdict can then be wrong.
+
+    `signs` say how it ended, and `given` is what stands in for its result. `stop` would have failed the run.
+    """
+
+    signs: Mapping[Value, Any]
+    given: Mapping[Value, Any] = {}
+    stop: Effect | None = None
+
+
 class Miscounts(NamedTuple):
     """`number` is `wrong` where it should be `right`. Only a test that tells the two apart is misled."""
 
@@ -81,7 +92,7 @@ class Reaches(NamedTuple):
     signs: Mapping[Value, Any] = {}
 
 
-Scenario = Fails | Gives | Passes | Miscounts | Partial | Reaches
+Scenario = Fails | Gives | Passes | Unfinished | Miscounts | Partial | Reaches
 
 
 class Repair(NamedTuple):

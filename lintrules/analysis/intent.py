@@ -21,6 +21,8 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     fragment, span = context.fragment, hazard.at.span
     if any(sounds_like("advisory", text) for text in (fragment.label, *(one.content for one in fragment.comments))):
         return Intent.HINTED
+    if any(one.is_docstring and one.extent is None and one.span.file is span.file for one in _excuses(flow)):
+        return Intent.HINTED  # The module's docstring speaks of all of it.
     subjects = (comment.extent if comment.is_docstring else comment.subject for comment in _excuses(flow))
     return Intent.HINTED if any(subject and subject.overlaps(span) for subject in subjects) else Intent.NONE
 

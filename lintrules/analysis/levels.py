@@ -22,34 +22,34 @@ class Ruling(NamedTuple):
 
 # D shows by default, s only with --strict, and . never.
 TABLE = """
-              CERTAIN CHECK WORK QUERY PARTIAL SELDOM CHOSEN WINDOW PRESUMED CRAFTED PROBE ROUTINE INSTALLER LOCAL UNKNOWN
-DESTROYS      D       D     D    D     D       s      s      s      D        D       D     D       s         s     s
-GATE_PASSES   D       D     D    D     D       s      s      s      D        D       D     D       D         s     s
-SHIPS         D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
-SKIPS_CHECK   D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
-ENDS_WAIT     D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
-SKIPS_RETRY   D       D     D    D     D       s      s      .      s        s       D     s       D         s     s
-DUPLICATES    D       D     D    D     D       s      s      s      s        s       s     s       s         s     s
-ALL_CLEAR     D       D     D    D     D       s      s      s      D        D       s     D       D         s     s
-ANNOUNCED     D       D     D    s     s       s      s      .      s        s       s     s       s         s     s
-TOTAL         D       D     D    D     D       s      D      s      s        s       s     s       s         s     s
-ANSWERS       D       D     D    D     D       s      s      .      s        s       s     s       s         s     s
-SUCCEEDS      D       D     D    s     s       s      s      .      s        s       s     s       s         s     s
-BUILDS_ON     D       D     D    s     s       s      s      .      s        s       s     .       s         .     .
-DEPLOYS       D       D     D    s     D       s      s      s      s        s       s     s       s         s     s
-COUNTED       D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
-STORED        D       D     D    s     s       s      s      .      s        s       s     s       s         .     .
-SWEEPS        D       D     s    s     D       s      s      .      s        s       s     s       s         s     s
-FALSE_ALARM   D       s     s    s     s       s      s      .      s        s       s     s       s         s     s
-ACTS          D       D     s    s     s       s      s      s      s        s       s     s       s         .     s
-SAYS_NONE     D       D     s    s     D       s      s      .      s        s       s     s       s         .     s
-SKIPS_WORK    D       D     s    s     s       s      s      .      s        s       s     s       s         .     s
-DECIDES       s       s     s    .     s       s      .      .      s        s       .     .       .         .     .
-USED          s       s     s    s     s       s      .      .      s        .       .     .       s         .     .
-ESCAPES       s       s     s    s     s       s      s      .      s        s       s     .       .         .     .
-PRINTED       s       s     s    .     s       s      .      .      s        .       .     .       .         .     .
-RUNS_ON       s       D     s    .     .       .      .      .      s        .       .     .       s         .     .
-"""
+              CERTAIN CHECK WORK QUERY PARTIAL SELDOM CHOSEN WINDOW PRESUMED CRAFTED PROBE ROUTINE INSTALLER UNREADABLE LOCAL UNKNOWN
+DESTROYS      D       D     D    D     D       s      s      s      D        D       D     D       s         D          s     s
+GATE_PASSES   D       D     D    D     D       s      s      s      D        D       D     D       D         s          s     s
+SHIPS         D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
+SKIPS_CHECK   D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
+ENDS_WAIT     D       D     D    D     D       s      s      .      s        s       D     s       D         s          s     s
+SKIPS_RETRY   D       D     D    D     D       s      s      .      s        s       D     s       D         .          s     s
+DUPLICATES    D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
+ALL_CLEAR     D       D     D    D     D       s      s      s      D        D       s     D       D         s          s     s
+ANNOUNCED     D       D     D    s     s       s      s      .      s        s       s     s       s         .          s     s
+TOTAL         D       D     D    D     D       s      D      s      s        s       s     s       s         .          s     s
+ANSWERS       D       D     D    D     D       s      s      .      s        s       s     s       s         .          s     s
+SUCCEEDS      D       D     D    s     s       s      s      .      s        s       s     s       s         .          s     s
+BUILDS_ON     D       D     D    s     s       s      s      .      s        s       s     .       s         .          .     .
+DEPLOYS       D       D     D    s     D       s      s      s      s        s       s     s       s         .          s     s
+COUNTED       D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
+STORED        D       D     D    s     s       s      s      .      s        s       s     s       s         .          .     .
+SWEEPS        D       D     s    s     D       s      s      .      s        s       s     s       s         .          s     s
+FALSE_ALARM   D       s     s    s     s       s      s      .      s        s       s     s       s         .          s     s
+ACTS          D       D     s    s     s       s      s      s      s        s       s     s       s         .          .     s
+SAYS_NONE     D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
+SKIPS_WORK    D       D     s    s     s       s      s      .      s        s       s     s       s         .          .     s
+DECIDES       s       s     s    .     s       s      .      .      s        s       .     .       .         .          .     .
+USED          s       s     s    s     s       s      .      .      s        .       .     .       s         .          .     .
+ESCAPES       s       s     s    s     s       s      s      .      s        s       s     .       .         .          .     .
+PRINTED       s       s     s    .     s       s      .      .      s        .       .     .       .         .          .     .
+RUNS_ON       s       D     s    .     .       .      .      .      s        .       .     .       s         .          .     .
+"""  # noqa: E501
 
 _COLUMNS, *_ROWS = (line.split() for line in TABLE.strip().splitlines())
 _CELLS = {
@@ -60,15 +60,18 @@ _CELLS = {
 
 _IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES, SinkKind.SKIPS_RETRY)
 _CLAIMS = (SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
+_UNTRUSTED = (SinkKind.USED, SinkKind.ESCAPES)
+"""Nothing in sight relies on the result, so a warning is all that can be asked for."""
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.CHECK)
 _WEAK_SOURCES = {
     Likelihood.SELDOM: "such a list mostly stays below its cap",
     Likelihood.WINDOW: "that part may be all that is meant",
     Likelihood.CHOSEN: "the limit was chosen, and the result is not called the total",
     Likelihood.CRAFTED: "it takes unusual input",
-    Likelihood.PROBE: "its errors are hidden, so a failure may be meant to read as nothing",
+    Likelihood.PROBE: "the code expects some failures here, and may mean them to pass",
     Likelihood.ROUTINE: "the code around it reads no status either",
     Likelihood.INSTALLER: "a tool that was not installed is mostly missed at its first use",
+    Likelihood.UNREADABLE: "a file is seldom unreadable",
     Likelihood.LOCAL: "this seldom happens",
     Likelihood.UNKNOWN: "nothing is known of how likely this is",
 }
@@ -85,6 +88,8 @@ def ruling(evidence: Evidence) -> Ruling:
     if cell is Level.SILENT or evidence.handling is Handling.STOPS or is_excused:
         return Ruling(Level.SILENT)
     if cell is Level.STRICT and evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
+        return Ruling(Level.SILENT)
+    if evidence.handling is Handling.WARNS and cell is Level.STRICT and evidence.sink in _UNTRUSTED:
         return Ruling(Level.SILENT)
     if cell is Level.STRICT:
         return Ruling(cell, _WEAK_SOURCES.get(evidence.likelihood, "no harm is proved beyond that"))

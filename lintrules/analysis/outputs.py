@@ -11,12 +11,11 @@ from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
 from lintrules.analysis.uses import Role, Use, as_data, uses
+from lintrules.analysis.write_backs import writes_back
 from lintrules.frontends.http import request_of
-from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Value
-from lintrules.ir.steps import operands_of
-from lintrules.ir.values import parts_of, path_key, plain, text_of
+from lintrules.ir.values import parts_of, plain, text_of
 from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_summary_path
 
@@ -65,7 +64,7 @@ def _explains_a_failure(effect: Effect) -> bool:
 def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool) -> SinkKind | None:
     if use.role is Role.VERDICT or effect.understood:
         return None
-    if isinstance(source, Effect) and _writes_back(effect, source):
+    if isinstance(source, Effect) and writes_back(flow, effect, source):
         return SinkKind.DESTROYS
     if use.role is Role.ARGUMENT:
         is_in_document = is_number and any(value.op is Op.RECORD for value in use.path)
@@ -132,25 +131,3 @@ def _is_metric(effect: Effect) -> bool:
         return mentions("metrics", effect.title)
     receiver = effect.receiver if isinstance(effect, Call) else None
     return mentions("metrics", effect.name, *((receiver.name, *receiver.names) if receiver else ()))
-
-
-def _writes_back(effect: Effect, read: Effect) -> bool:
-    """It replaces the very thing that could not be read."""
-    if asked := request_of(read):
-        sent = request_of(effect)
-        return sent is not None and sent.method == "PUT" and path_key(sent.address) == path_key(asked.address)
-    write = write_of(effect)
-    if write is None or write.careful or write.loss not in ("record", "overwrite"):
-        return False
-    address = set(map(path_key, _operands(read)))
-    return bool(address) and _client(effect) == _client(read) and address <= set(map(path_key, _operands(effect)))
-
-
-def _client(step: Effect) -> str:
-    return step.program if isinstance(step, Command) else step.name.rpartition(".")[0]
-
-
-def _operands(step: Effect) -> list[Value]:
-    if isinstance(step, Command):
-        return [operand.value for operand in step.options.operands]
-    return [value for value in operands_of(step) if not isinstance(step, Call) or value is not step.receiver]

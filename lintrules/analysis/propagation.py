@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lintrules.analysis.amounts import partial_list, wrong_number
-from lintrules.analysis.answers import wrong_answer
+from lintrules.analysis.answers import unfinished_check, wrong_answer
 from lintrules.analysis.handling import handlers
-from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Passes, Reaches, Sink
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Miscounts, Partial, Passes, Reaches, Sink, Unfinished
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.verdicts import empty_verdict
@@ -30,6 +30,8 @@ def propagate(flow: Flow, hazard: Hazard) -> Iterator[Outcome]:
             yield wrong_answer(flow, source, given, signs)
         case Passes():
             yield empty_verdict(flow, source, scenario)
+        case Unfinished():
+            yield unfinished_check(flow, scenario)
         case Miscounts():
             yield wrong_number(flow, source, scenario)
         case Partial():

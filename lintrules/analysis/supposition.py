@@ -56,7 +56,8 @@ class Supposition:
     def _assume(self, test: Value, when: bool) -> None:
         """Steps and jobs share the parts of their conditions, so those are settled too."""
         is_shared = test.language == "plan"
-        if test not in self.given and (test.op in _TRUTHS or (is_shared and test.op is Op.TRUTHY)):
+        is_truth = test.op in _TRUTHS or (when and test.op is Op.RAISED)
+        if test not in self.given and (is_truth or (is_shared and test.op is Op.TRUTHY)):
             self._known[test] = when
             if is_shared and test.op in (Op.NOT, Op.AND if when else Op.OR):
                 for used in test.inputs:

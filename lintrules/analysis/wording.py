@@ -5,7 +5,7 @@ from __future__ import annotations
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Mark, Sink
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Branch, Call, Effect, Placed, Scope, Value
+from lintrules.ir.graph import Act, Branch, Call, Effect, Placed, Scope, Value
 from lintrules.project import ROOT
 from lintrules.text import HOLE
 
@@ -77,6 +77,8 @@ def _seen_from(source: Placed, place: Placed) -> Placed:
 
 def name_of(place: Placed | None, otherwise: str = "the command") -> str:
     """`npm ci` in backticks, or plain words if it is not known."""
+    if isinstance(place, Effect) and place.act is Act.WRITE and isinstance(place.cause, Call):
+        place = place.cause
     if isinstance(place, Call):
         return f"`{place.method}`"
     if not isinstance(place, Command) or HOLE in place.program:

@@ -1,6 +1,5 @@
 """Typed access to `data/failures.toml`: the words by which a check and its verdict are known."""
 
-import re
 from functools import cache
 from typing import Literal
 
@@ -10,19 +9,14 @@ from lintrules.knowledge.tables import table
 Topic = Literal[
     "check",
     "pass",
-    "verdict",
     "status",
     "cautious",
     "findings",
     "unfinished",
-    "unreadable",
-    "harmless",
     "intended",
-    "capability",
     "endless",
-    "content",
-    "transcript",
     "timeout",
+    "assertions",
 ]
 
 
@@ -37,7 +31,3 @@ def speaks_of(topic: Topic, name: str) -> bool:
 
 def timeout_statuses() -> list[int]:
     return list(table("failures")["timeout"]["statuses"])
-
-
-def is_excuse(text: str) -> bool:
-    return any(re.search(phrase, text, re.IGNORECASE) for phrase in table("failures")["excuse"]["phrases"])

@@ -2,12 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from lintrules.analysis.hazard import Hazard, Repair
 from lintrules.findings import Fix
 from lintrules.frontends.python.edits import with_keyword
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Scope
 from lintrules.repairs import exits
 from lintrules.sources.traits import is_known_to
+
+
+def check_the_process(flow: Flow, call: Call, _shown: Sequence[Hazard]) -> Repair:
+    gives_no_status = call.method in ("popen", "getoutput")
+    if has_answers(flow, call):
+        if gives_no_status or call.method == "getstatusoutput":
+            return Repair(
+                "use `subprocess.getstatusoutput`, and fail on any status that is not one of this tool's answers"
+            )
+        return Repair("test `returncode`: fail on any code that is not one of this tool's answers, usually 0 and 1")
+    if gives_no_status:
+        return Repair(
+            "use `subprocess.check_output(command, shell=True, text=True)`, which raises if the command fails"
+        )
+    if call.method == "getstatusoutput":
+        return Repair("test the status, the first of the two results, before using the output")
+    if call.method != "run":
+        return Repair("once the process has ended, raise or exit unless its `returncode` is 0")
+    return Repair("pass `check=True`, or test `returncode` first", pass_check(flow, call))
 
 
 def has_answers(flow: Flow, call: Call) -> bool:

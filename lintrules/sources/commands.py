@@ -56,7 +56,7 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     """Work fails and may print anything. A command that is asked a question fails and gives no answer."""
     failed = {command.ok: Failed(1)}
     if command.facts.kind == "query" or is_asked(flow, command):
-        return Source(command, likelihood_of_no_answer(command)), Gives(_no_answer(command), failed)
+        return Source(command, likelihood_of_no_answer(command)), Gives(no_answer(command), failed)
     readers = list(_given_to(command.output))
     if command.facts.kind == "download" and any(map(runs_its_input, readers)):
         return Source(command, Likelihood.INSTALLER), Fails({**failed, command.reply: ""})
@@ -73,7 +73,8 @@ def likelihood_of_work(command: Command) -> Likelihood:
     return Likelihood.CHECK if command.facts.kind == "check" else Likelihood.WORK
 
 
-def likelihood_of_no_answer(command: Command) -> Likelihood:
+def likelihood_of_no_answer(command: Command, *, has_fallback: bool = False) -> Likelihood:
+    """Errors that are hidden to make way for a fallback are the very failure, and no sign of a probe."""
     facts = command.facts
     if facts.kind == "unknown" or facts.guessed:
         return Likelihood.UNKNOWN
@@ -84,7 +85,7 @@ def likelihood_of_no_answer(command: Command) -> Likelihood:
         is_local = is_local or runs_its_input(command)
     if is_local:
         return Likelihood.LOCAL
-    return Likelihood.PROBE if command.stderr == "hidden" else Likelihood.QUERY
+    return Likelihood.PROBE if command.stderr == "hidden" and not has_fallback else Likelihood.QUERY
 
 
 def is_asked(flow: Flow, command: Command) -> bool:
@@ -141,7 +142,7 @@ def seeks_errors(command: Command) -> bool:
     return any(sounds_like("failure", text_of(pattern)) for pattern in command.reply.inputs[1:])
 
 
-def _no_answer(command: Command) -> dict[Value, Any]:
+def no_answer(command: Command) -> dict[Value, Any]:
     """With `2>&1` the error takes the answer's place. A search for something else still finds nothing in it."""
     if command.stderr != "merged":
         return {command.reply: ""}

@@ -16,4 +16,4 @@ def found(tmp_path, body, use, **options):
 def test_the_finding_marks_the_zero_the_request_and_the_verdict(tmp_path):
     (finding,) = found(tmp_path, TRIED + "except Exception:\n    return []\n", GATE)
     assert [finding.location.line, *(related.location.line for related in finding.related)] == [9, 5, 10]
-    assert finding.message == "a failure of the request reads as [], so the check passes without having looked"
+    assert finding.message == "a failure of the request reads as [], and the check passes"

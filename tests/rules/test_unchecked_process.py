@@ -13,7 +13,7 @@ def findings(tmp_path, code, **options):
 
 @pytest.mark.parametrize("ending", ["", ", check=False"])
 def test_the_fix_turns_the_check_on(ending, tmp_path):
-    code = HEADER + 'sys.exit(len(subprocess.run(["git", "diff"], capture_output=True{}).stdout) > 0)\n'
+    code = HEADER + 'sys.exit(len(subprocess.run(["git", "diff", "origin/main"], capture_output=True{}).stdout) > 0)\n'
     repaired = fixed(tmp_path, {"tool.py": code.format(ending)}, unsafe=True, select=RULE)
     assert repaired["tool.py"] == code.format(", check=True")
 
@@ -24,7 +24,7 @@ def test_where_other_callers_check_the_finding_is_at_the_one_that_does_not(tmp_p
             return subprocess.run(words, capture_output=True)
 
         assert run("pytest").returncode == 0
-        assert not run("mypy", ".").stdout
+        assert not run("gh", "pr", "list").stdout
     """
     (finding,) = findings(tmp_path, code)
     assert (finding.location.line, finding.fix) == (8, None)

@@ -15,8 +15,6 @@ PACKAGE = Path(lintrules.__file__).parent
 # Rules, and paths under lintrules/, that are not yet on the shared analysis. Take each out as it moves.
 NOT_YET_MOVED = {
     # bounds
-    "error-as-zero",
-    "rules/bounds/_[!_]*",
     # counts
     "miscounted-lines",
     "single-line-scan",
@@ -26,8 +24,6 @@ NOT_YET_MOVED = {
     # ignores
     # proofs
     # status
-    "failure-as-success",
-    "unchecked-process",
     "rules/status/_[!_]*",
     # shared
     "flow/*",

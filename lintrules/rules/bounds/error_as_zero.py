@@ -2,50 +2,10 @@
 
 Zero is a real answer, and usually the best one: no alerts, no open incidents, nothing left to keep. Code that gives the
 same answer when it could not ask passes its checks during an outage, or after a token expires, and nobody finds out.
+If it writes the result back, it replaces the record that it could not read.
 
-It speaks when a failure becomes a zero through
-
-- `|| echo 0`, `|| n=0`, `|| true` on captured output, or a default such as `${n:-0}` after a command that may fail;
-- `|| echo '[]' > report.json` after the command that was to write that report;
-- an error reply that reaches `length`, `// 0`, `.[].id?` or `.get(key, [])`, as from `curl` without `-f` or `requests`
-  without `raise_for_status()`;
-- an `except`, or a branch on the status code, the return code or an exception from `gather`, that supplies it;
-
-and the zero then passes a check, ends a wait, gives an all-clear, skips work, creates or deletes something, is
-written back over the record that could not be read, or is published as a number.
-
-It is silent when zero fails the check or only means "try again", when the fallback is a sentinel such as `unknown` or
-is recorded in a flag, when the error stops the code at a jq filter such as `.items[]`, and when only "not found" is
-caught. It also leaves alone counter files, the lookup of a single name or id, and a zero that is the cautious answer:
-no approvals, no access, nothing to clean up.
-
-By default it also needs a sign that the failure is likely and that the zero misleads. The rest is strict only:
-
-- **The source** is a server, a database, a checker or its report. A local file or an unknown script is default only if
-  a zero that is written for it passes a check, or empties a list of things to keep.
-- **Nothing vouches for it.** It is strict only if the same source is also asked where a failure stops the code or
-  draws a complaint, or a report's checker had to succeed. A server's zero that passes a check, ends a wait or changes
-  something stays default.
-- **For git**, it is `diff`, `status` or `ls-files`, or commits that are themselves tested. A revision that is already
-  verified is strict only, and so are a diff of the work tree and commits that only skip work, set a flag or are
-  printed.
-- **The revision may be missing.** Strict only are `origin/...`, `HEAD~1` and a commit's id after a checkout with
-  `fetch-depth: 0` (but not a push's `before`), and a spelled-out `origin/main` after a script's own `git fetch`.
-- **A printed number** counts trouble, such as errors or alerts, or is the code's whole result. One line of a status
-  display, progress, and a zero beside the reply's error are strict only.
-- **The failure cannot mean "none"**, as it can for `git show` of a new file, `git ls-remote` of one ref,
-  `docker inspect`, or a silenced local program before a deletion. A `|| true` after a project's script and `grep` is
-  taken to be grep's, unless a check then passes or something is changed.
-- **The failure is unseen.** It is strict only if it is logged (unless a check then passes or data is lost),
-  captured with `2>&1` to be searched, replaced from another source, or handed to a function out of sight.
-- **Nobody chose it**, in a comment or docstring that says best effort or fail open, or in an agent's stop hook.
-- **An all-clear vouches for something.** "No data" does not, nor does finding nothing to clean up.
-- **A change does harm.** Strict only are a deletion outside a loop that has its own `|| true`, one that follows further
-  tries, that of a copy which the code made, a second comment where the first was not found, and an `apply`, `install`,
-  `upload` or `PUT` with the tool that found the thing missing.
-- **A wait must finish.** It is strict only if the code goes on anyway after a fixed number of rounds.
-- **What follows matters.** Strict only are another query, creating something by name (which is refused if it exists),
-  tidying up, a lost warning, a baseline taken before a wait, and work that needs one particular answer.
+The zero may come from `|| echo 0`, `|| true`, `${n:-0}` or an `except` clause. It may also be read off an error reply
+by `length`, `// 0` or `.get(key, [])`, after `curl` without `-f` or `requests` without `raise_for_status()`.
 
 ## Bad
 
@@ -66,7 +26,7 @@ echo "No open alerts"
 set -euo pipefail
 
 incidents=$(curl -sS "$STATUS_URL" | jq '.incidents | length')
-echo "Open incidents: $incidents"
+[ "$incidents" -eq 0 ]
 ```
 
 ```python prune.py
@@ -109,7 +69,7 @@ set -euo pipefail
 
 reply=$(curl -fsS "$STATUS_URL") || exit
 incidents=$(jq -en 'input | .incidents | arrays | length' <<<"$reply") || exit
-echo "Open incidents: $incidents"
+[ "$incidents" -eq 0 ]
 ```
 
 ```python prune.py
@@ -129,9 +89,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.flow.fallbacks.zeros import candidates
-from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
+from lintrules.analysis.hazard import Gives, Hazard, Mark, Repair, Source
+from lintrules.analysis.wording import name_of
+from lintrules.frontends.http import request_of
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Call, Flow
+from lintrules.sources.commands import first_traces, or_stop
+from lintrules.sources.fallbacks.failures import Failure, accepts_error_status, failures_of, gathers_errors
+from lintrules.sources.fallbacks.fallback import Fallback, fallbacks_of, likelihood_with
+from lintrules.sources.fallbacks.zeros import candidates
 
 _ZERO = r"""(?:0|\[\]|\{|""|''|\(\)|None|set\(|list\(|dict\()"""
 PYTHON_SIGNS = (
@@ -147,8 +113,49 @@ PYTHON_SIGNS = (
 )
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    if steps := list(candidates(flow)):
-        from lintrules.rules.bounds._zero_faults import faults
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    for step in first_traces(candidates(flow), lambda step: step.node):
+        for failure in failures_of(step):
+            for fallback in fallbacks_of(failure):
+                yield Hazard(
+                    Source(failure.step, likelihood_with(fallback, failure)),
+                    Mark(fallback.place.span, f"the failure becomes {fallback.shown} here"),
+                    Gives(fallback.given, {**failure.signs, **failure.data}),
+                    f"{_cause(failure)} reads as {fallback.shown}",
+                    Repair(_advice(failure, fallback)),
+                    related=(Mark(failure.step.span, "this can fail"),),
+                    assumes=failure.assumes,
+                    subject=failure.step.span,
+                    origin=id(failure.step.node),
+                )
 
-        yield from faults(flow, steps)
+
+def _cause(failure: Failure) -> str:
+    step = failure.step
+    name = "the request" if isinstance(step, Call) and request_of(step) else name_of(step)
+    if isinstance(step, Call) and step.understood and not request_of(step):
+        return "missing or malformed input"
+    if failure.kind == "status" and isinstance(step, Command) and step.facts.kind == "check":
+        return f"a crash of {name}"
+    return f"an error reply to {name}" if failure.kind == "reply" else f"a failure of {name}"
+
+
+def _advice(failure: Failure, fallback: Fallback) -> str:
+    step = failure.step
+    if isinstance(step, Call) and gathers_errors(step):
+        return "drop `return_exceptions=True`, or count the failures and report them with the result"
+    if failure.kind == "exception":
+        return "let the exception through, or catch only the one that means there is nothing"
+    if not isinstance(step, Command):
+        return "call `raise_for_status()` on the response before reading it, and single out 404 if that means none"
+    if fallback.place.language == "python":
+        return "pass `check=True`, or raise when `returncode` is not one that the program gives for an answer"
+    stop, name = or_stop(step), name_of(step, "command").strip("`")
+    if accepts_error_status(step):
+        return f"fetch first and stop on an error status, with no default: `reply=$(curl -fsS ...) {stop}`"
+    if step.facts.kind == "check":
+        return f"require the result itself, with no default: `n=$(jq -en 'input.total | numbers' report.json) {stop}`"
+    stages = step.pipeline.stages[1:] if step.pipeline else ()
+    if any(stage.command and stage.command.facts.like == "grep" for stage in stages):
+        return f"run it apart, so that only grep's status is excused: `found=$({name} ...) {stop}`"
+    return f"stop when it fails, as in `found=$({name} ...) {stop}`, or fall back on `unknown` and test for it"

@@ -1,4 +1,4 @@
-"""The processes that Python starts, and whether anything heeds how they ended."""
+"""The processes that Python starts, and whether anything reads how they ended."""
 
 from __future__ import annotations
 
@@ -21,28 +21,22 @@ class Launch(NamedTuple):
     ok: Value
 
     @property
-    def is_heeded(self) -> bool:
+    def is_checked(self) -> bool:
         """The status is tested, reported or handed on, or options out of sight may ask for it to be."""
         return "**" in self.call.keywords or any(map(_takes_status, uses(self.ok, _keeps_status)))
 
     @property
-    def is_muted(self) -> bool:
-        """Its output is thrown away, and its errors are not read in its place."""
-        stdout, stderr = (self.call.keywords.get(stream) for stream in ("stdout", "stderr"))
-        if stdout is None or not stdout.name.endswith("DEVNULL"):
+    def is_read(self) -> bool:
+        """Its output comes back to the code or goes to a file, and not to the terminal or nowhere."""
+        stdout = self.call.keywords.get("stdout")
+        if stdout is not None and stdout.name.endswith("DEVNULL"):
             return False
-        return stderr is None or stderr.name.endswith(("DEVNULL", "STDOUT"))
-
-    @property
-    def reader(self) -> Command | None:
-        """The next process of a chain."""
-        users = self.stdout.users
-        return next((user for user in users if isinstance(user, Command) and user.stdin is self.stdout), None)
+        return not any(use.role is Role.PRINTED and use.step.node is self.call.node for use in uses(self.stdout))
 
 
 def launches(flow: Flow) -> Iterator[Launch]:
     started = defaultdict(list)
-    for command in flow.commands:
+    for command in flow.commands if flow.calls else ():
         launcher = command.launcher
         while isinstance(launcher, Command):
             launcher = launcher.launcher

@@ -1,0 +1,77 @@
+"""Whether the code takes note of the signs of a failure, although it goes on with a wrong value."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from lintrules.analysis.effects import MAX_EFFECTS, announces_success
+from lintrules.analysis.evidence import Handling
+from lintrules.analysis.handling import Handler
+from lintrules.analysis.supposition import Supposition
+from lintrules.ir.evaluation import is_empty
+from lintrules.ir.graph import Act, Call, Effect, Op, Region, Value
+from lintrules.ir.values import plain, text_of
+
+
+def handlers_of_signs(failure: Supposition, signs: Mapping[Value, Any], wrong: Container[Value]) -> Iterator[Handler]:
+    """`wrong` holds the wrong value and what is made from it. A branch on that has not seen the failure."""
+    for _, test, arm in failure.decisions:
+        if test not in wrong or test in signs:
+            yield from (Handler(Handling.STOPS, mark) for mark in _records(arm, failure, wrong))
+            said = (one for one in islice(arm.effects(), MAX_EFFECTS) if _may_warn(one, wrong))
+            yield from (Handler(Handling.WARNS, one) for one in islice(said, 1))
+    for value in failure.affected:
+        if value not in wrong and _is_missing_key(value, failure):
+            yield Handler(Handling.STOPS, value)
+    for step in failure.steps:
+        if isinstance(step, Call) and _only_examines(step, signs):
+            yield Handler(Handling.STOPS, step)
+
+
+def _records(arm: Region, failure: Supposition, wrong: Container[Value]) -> Iterator[Value]:
+    """The failure's arm sets a flag, adds to a list of errors or asks another source; or only success sets a flag."""
+    for merge in failure.affected:
+        is_variable = merge.op is Op.MERGE and merge.users and (merge.names or merge.language == "python")
+        if is_variable and arm in merge.arms and merge not in wrong:
+            for region, used in zip(merge.arms, merge.inputs, strict=True):
+                is_flag = merge.step is arm.branch and used.constant in (True, "true", "yes", "1")
+                if (region is arm or is_flag) and region.holds(used) and not _is_blank(used) and not _is_code(used):
+                    yield used
+    stored = (one.value for one in islice(arm.effects(), MAX_EFFECTS) if one.act is Act.STORE and one.value)
+    yield from (value for value in stored if value not in wrong and not _is_blank(value))
+
+
+def _is_code(value: Value) -> bool:
+    """What becomes of a saved status is worked out, and need not be assumed."""
+    return plain(value).op is Op.CODE
+
+
+def _is_blank(value: Value) -> bool:
+    value = plain(value)
+    if value.op is Op.CONSTANT:
+        return is_empty(value.constant) or text_of(value) in ("0", "0.0", "[]", "{}")
+    return value.op in (Op.LIST, Op.RECORD) and all(map(_is_blank, value.inputs))
+
+
+def _may_warn(effect: Effect, wrong: Container[Value]) -> bool:
+    """Whatever else the failure's own arm says, or calls out of sight."""
+    if effect.act is Act.PRINT:
+        value = effect.value
+        return not (value is None or value in wrong or _is_blank(value) or announces_success(effect))
+    return isinstance(effect, Call) and not effect.understood and effect.result not in wrong
+
+
+def _is_missing_key(field: Value, failure: Supposition) -> bool:
+    """Python raises at a key that an error reply lacks."""
+    if field.op is not Op.FIELD or field.language != "python" or field.detail or isinstance(field.step, Call):
+        return False
+    holder = failure.value(field.inputs[0])
+    is_missing = isinstance(holder, dict) and bool(field.name) and field.name not in holder
+    return is_missing and failure.runs(field.region) is True and failure.reaches(field)
+
+
+def _only_examines(call: Call, signs: Mapping[Value, Any]) -> bool:
+    """A function out of sight is handed the reply and gives nothing back, as `require_success(reply)`."""
+    return not call.understood and not call.result.users and any(one in signs for one in call.arguments)

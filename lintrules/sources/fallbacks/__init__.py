@@ -1,0 +1,1 @@
+"""Measurements that can fail, and the zeros that take their place."""

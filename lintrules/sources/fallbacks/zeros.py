@@ -1,0 +1,102 @@
+"""Zeros as they are written, and a quick look for the steps that have one near them. A supposition costs more."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE
+from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Region, Step, Value
+from lintrules.ir.values import plain
+
+_ZERO_TEXT = re.compile(r'0(?:\.0+)?|\[\]|\{(?:\s*"\w+"\s*:\s*(?:\[\]|0|""|null)\s*,?)*\}|')
+_MAX_NEAR = 50
+_ASKS = ("check", "query", "download")
+
+
+def is_zero_text(text: str) -> bool:
+    """A zero, or JSON with nothing but zeros in it, such as `{"items": []}`."""
+    return _ZERO_TEXT.fullmatch(text.strip()) is not None
+
+
+def zero_of(value: Value) -> Any:
+    """What the value is, if it is a zero or an empty container as written; else UNSURE."""
+    value = plain(value)
+    if value.op is Op.CONSTANT:
+        if isinstance(value.constant, str):
+            return value.constant if is_zero_text(value.constant) else UNSURE
+        return value.constant if type(value.constant) in (int, float) and value.constant == 0 else UNSURE
+    if value.op is Op.LIST and not value.inputs:
+        return []
+    if value.op is Op.RECORD and all(zero_of(entry) is not UNSURE for entry in value.inputs):
+        return {key: zero_of(entry) for key, entry in zip(value.keys, value.inputs, strict=True)}
+    return UNSURE
+
+
+def last_entry(value: Value) -> Value:
+    """What was last put into a mapping or added to a list; else the value itself."""
+    if value.op is Op.RECORD and value.inputs:
+        return value.inputs[-1]
+    added = value.inputs[-1] if value.op is Op.ARITHMETIC else value
+    return added.inputs[-1] if added.op is Op.LIST and added.inputs and added is not value else value
+
+
+def does_nothing(arm: Region) -> bool:
+    """`true` or `:`."""
+    only = arm.body[0] if len(arm.body) == 1 else None
+    return isinstance(only, Command) and only.ok.constant is True and len(only.argv) == 1
+
+
+def candidates(flow: Flow) -> Iterator[Step]:
+    """The commands, calls and `try` statements whose failure may become a zero."""
+    yield from filter(_may_fall_back, flow.commands)
+    yield from filter(_may_respond, flow.calls)
+    for branch in (one for one in flow.branches if one.name == "try" and one.language == "python"):
+        if any(map(_gives_zero, _near([handler.guards[0].test for handler in branch.arms[1:]]))):
+            yield branch
+
+
+def _may_fall_back(command: Command) -> bool:
+    if command.function or command.ok.op is Op.CONSTANT or command.facts.kind == "local" or command.language == "plan":
+        return False
+    asks = command.facts.kind in _ASKS
+    is_read = any(isinstance(user, Value) for user in (*command.reply.users, *command.output.users))
+    starts = [command.ok, command.reply, command.output, *([command.pipeline.ok] if command.pipeline else [])]
+    return (asks or is_read) and any(
+        _gives_zero(near)
+        or (is_read and isinstance(near, Branch) and near.name == "||" and does_nothing(near.arms[0]))
+        or (asks and isinstance(near, Value) and near.op is Op.MAP and near.name == "json")
+        for near in _near(starts)
+    )
+
+
+def _may_respond(call: Call) -> bool:
+    if call.result.op is not Op.CALL or call.function:
+        return "return_exceptions" in call.keywords
+    readers = [user for user in call.result.users if isinstance(user, Value)]
+    is_sent = call.method in ("get", "post", "request") and any(reader.op is not Op.CALL for reader in readers)
+    return is_sent or "return_exceptions" in call.keywords or any(reader.name == "status_code" for reader in readers)
+
+
+def _near(starts: list[Value]) -> list[Value | Step]:
+    found: list[Value | Step] = list(dict.fromkeys(starts))
+    seen = set(found)
+    for one in found:
+        if isinstance(one, Value) and one.op not in (Op.TEXT, Op.ENDED) and len(found) < _MAX_NEAR:
+            users = [user for user in one.users[:_MAX_NEAR] if user not in seen]
+            seen.update(users)
+            found += users
+    return found
+
+
+def _gives_zero(near: Value | Step) -> bool:
+    if isinstance(near, Branch):
+        steps = [step for arm in near.arms for step in arm.body[-2:]] + near.region.body[-2:]
+        given = [step.value for step in steps if isinstance(step, Effect) and step.act in (Act.RETURN, Act.PRINT)]
+    elif isinstance(near, Value) and near.op in (Op.MERGE, Op.STREAM, Op.FALLBACK):
+        given = [last_entry(one) for one in near.inputs[:_MAX_NEAR]]
+    else:
+        return False
+    return any(value is not None and zero_of(value) is not UNSURE for value in given)

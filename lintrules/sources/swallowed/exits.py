@@ -1,0 +1,172 @@
+"""Exit statuses that are replaced by success: by a trap, an accepted timeout, a fallback or a wait that runs out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.handling import refusal, refusal_without
+from lintrules.analysis.hazard import Fails, Reaches, Source, Unfinished
+from lintrules.analysis.statuses import captured_commands, tests_of
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.uses import downstream
+from lintrules.analysis.wording import name_of
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE, Failed
+from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Region, Scope, Value
+from lintrules.ir.values import alternatives, integer_of, plain, text_of
+from lintrules.knowledge.commands import WORK, Programs
+from lintrules.knowledge.failures import speaks_of, timeout_statuses, words_for
+from lintrules.sources.commands import first_traces, likelihood_of_work
+from lintrules.sources.fallbacks.zeros import does_nothing
+from lintrules.sources.swallowed.checks import Shape, Swallowed, first_check
+
+_ON_FAILURE = {"EXIT", "exit", "0", "ERR"}
+
+
+def swallowing_exits(flow: Flow) -> Iterator[Swallowed]:
+    yield from filter(None, (_last_word(flow, one) for one in flow.effects[Act.EXIT] if one.name != "end"))
+    for command in first_traces((one for one in flow.commands if one.wrappers or _is_check(one)), lambda one: one.node):
+        yield from filter(None, [_accepted_timeout(command) or _fallback(flow, command)])
+    for call in flow.calls:
+        if call.name == "signal.signal":
+            yield from _alarm(flow, call)
+    yield from filter(None, (_spent_wait(flow, loop) for loop in flow.branches if isinstance(loop, Loop) and loop.over))
+
+
+def _is_check(command: Command) -> bool:
+    return command.facts.kind == "check" and command.shell is not None and command.function is None
+
+
+def _last_word(flow: Flow, exit_: Effect) -> Swallowed | None:
+    """An `exit 0` in a trap or a `finally`, which runs however the code before it ended."""
+    block = _block_ended_by(exit_)
+    zero = None if block is None else _zero_in(exit_, block)
+    if block is None or zero is None:
+        return None
+    work = [one for one in flow.commands if one.order < block.order and one.facts.kind in WORK and not one.background]
+    work = [one for one in work if block.region.holds(one) and (block.holds(zero) or _skips_past(one, zero))]
+    failing = first_check(work) or next(iter(work), None)
+    if failing is None:
+        return None
+    shape: Shape = "trap" if block.name == "trap" else "finally"
+    source = Source(failing, likelihood_of_work(failing) if failing.facts.kind == "check" else Likelihood.ROUTINE)
+    cause = f"if {name_of(failing)} fails, the exit status is 0 all the same"
+    return Swallowed(shape, exit_, source, Reaches(SinkKind.SUCCEEDS), cause)
+
+
+def _skips_past(command: Command, zero: Value) -> bool:
+    """A variable holds 0 until something sets it, and errexit can end the script before that."""
+    stops = command.shell is not None and command.shell.errexit and not command.errexit_suspended
+    return stops and command.order > zero.order
+
+
+def _block_ended_by(exit_: Effect) -> Region | None:
+    for region in exit_.region.outward():
+        if region.scope is Scope.BLOCK and region.name in ("trap", "finally"):
+            is_on_failure = region.subject is None or not _ON_FAILURE.isdisjoint(text_of(region.subject).split())
+            return (
+                region
+                if is_on_failure and next(one for one in region.effects() if one.act is Act.EXIT) is exit_
+                else None
+            )
+        if region.guards or region.scope is Scope.PROCESS:
+            break
+    return None
+
+
+def _zero_in(exit_: Effect, block: Region) -> Value | None:
+    """The 0 that the exit's code can be, unless the block also works out another code."""
+    choices = [] if exit_.value is None else list(alternatives(plain(exit_.value)))
+    zero = next((one for one in choices if integer_of(one) == 0), None)
+    return None if any(block.holds(one) for one in choices if one is not zero and one.op is not Op.UNKNOWN) else zero
+
+
+def _accepted_timeout(command: Command) -> Swallowed | None:
+    """A failure is refused and success is not, and the status of a timeout is singled out."""
+    if words_for("timeout").isdisjoint(command.wrappers) or speaks_of("endless", " ".join(command.argv)):
+        return None
+    for test in (value for value in downstream(command.ok) if value.op is Op.COMPARE):
+        sides = [part for side in test.inputs for part in (side.inputs if side.op is Op.LIST else (side,))]
+        named = {int(digits) for side in sides for digits in re.findall(r"\b\d{1,3}\b", text_of(side))}
+        for code in sorted(named.intersection(timeout_statuses()))[:1]:
+            timed_out, failed, passed = (
+                {command.ok: Failed(one) if one else True, **({test: one in named} if test.name == "matches" else {})}
+                for one in (code, 1, 0)
+            )
+            stop = refusal(Supposition(failed))
+            if stop is not None and refusal(Supposition(passed)) is None:
+                cause = f"if {name_of(command)} hangs and is killed, its status is accepted"
+                source = Source(command, likelihood_of_work(command))
+                return Swallowed("timeout", test, source, Unfinished(timed_out, stop=stop), cause)
+    return None
+
+
+def _fallback(flow: Flow, check: Command) -> Swallowed | None:
+    """`check || echo ..` or `if ! check; then exit 0; fi`. A plain `|| true` declares best effort."""
+    if not _is_check(check) or check in captured_commands(flow):
+        return None
+    failed = Supposition({check.ok: Failed(1)})
+    decision = next((one for one in failed.decisions if one.branch in set(tests_of(check.ok))), None)
+    if decision is None or does_nothing(decision.taken) or not _only_speaks(decision.taken, failed):
+        return None
+    branch, test, arm = decision
+    whole = next(
+        (one for one in test.users if isinstance(one, Value) and one.op is Op.OR and branch.name == "||"), None
+    )
+    exits = arm.leaves is not None and arm.leaves.act is Act.EXIT and integer_of(arm.leaves.value) == 0
+    if not exits and (arm.leaves or whole is None or any(tests_of(whole)) or not refusal_without(whole)):
+        return None
+    is_admitted = check.stderr == "hidden" or any(complains(one) or one.name == "stderr" for one in arm.effects())
+    source = Source(check, Likelihood.PROBE if is_admitted else likelihood_of_work(check))
+    cause = f"if {name_of(check)} fails, this fallback takes its place"
+    assumes = "the task is defined" * _is_unseen_task(flow, check)
+    if exits and arm.leaves:
+        at = branch if branch.name == "||" else arm.leaves
+        return Swallowed(
+            "fallback", at, source, Reaches(SinkKind.SUCCEEDS), f"if {name_of(check)} fails, this exits with 0"
+        )
+    return Swallowed(
+        "fallback", branch, source, Fails({check.ok: Failed(1), check.reply: UNSURE}), cause, whole, assumes
+    )
+
+
+def _is_unseen_task(flow: Flow, check: Command) -> bool:
+    """A runner also fails if it has no such task, which may be just what the fallback is for."""
+    runner = flow.knowledge.index(Programs).find((check.program, *check.facts.subcommand[:-1]))
+    return check.callee is None and bool(check.facts.subcommand) and runner.kind == "script"
+
+
+def _only_speaks(arm: Region, failed: Supposition) -> bool:
+    """It does no other work, and keeps no record of the failure."""
+    if any(value.names and arm in value.arms for value in failed.affected):
+        return False
+    commands = (one for one in arm.effects() if isinstance(one, Command))
+    is_inert = all(one.facts.kind in ("local", "text") for one in commands)
+    return is_inert and not any(one.act is Act.WRITE for one in arm.effects())
+
+
+def _alarm(flow: Flow, call: Call) -> Iterator[Swallowed]:
+    check = first_check(flow.commands)
+    if check is not None and len(call.arguments) == 2 and call.arguments[0].name == "signal.SIGALRM":
+        for end in (one.leaves for one in flow.functions if one.name == call.arguments[1].name):
+            if end is not None and end.act is Act.EXIT and integer_of(end.value) == 0:
+                cause = f"if {name_of(check)} runs out of time, the program exits with 0"
+                yield Swallowed(
+                    "alarm", end, Source(check, likelihood_of_work(check)), Reaches(SinkKind.SUCCEEDS), cause
+                )
+
+
+def _spent_wait(flow: Flow, loop: Loop) -> Swallowed | None:
+    """A bounded loop polls and breaks on success, and the very next thing said is that all is well."""
+    after = next((step for step in following(loop)[:2] if not (isinstance(step, Effect) and step.understood)), None)
+    if not isinstance(after, Effect) or after.act is not Act.PRINT or not announces_success(after):
+        return None
+    effects = list(loop.arms[0].effects())
+    breaks = any(one.act is Act.BREAK and one.region.nearest(Scope.LOOP) is loop.arms[0] for one in effects)
+    if not breaks or any(map(fails, effects)) or not any(kind_of(flow, one) == "pause" for one in effects):
+        return None
+    cause = "if every attempt fails, the loop ends and success is announced all the same"
+    return Swallowed("wait", after, Source(loop, Likelihood.QUERY), Reaches(SinkKind.ANNOUNCED), cause)
