@@ -19,5 +19,5 @@ def may_fail(callee: Callee) -> bool:
 
 def fails_with(callee: Callee, inner: Command) -> bool | None:
     """Whether the call fails if `inner`, one of `callee.work`, does. None if that is not known."""
-    succeeds = Supposition({inner.ok: Failed(1), inner.reply: ""}).truth(callee.ok)
+    succeeds = Supposition({inner.ok: Failed(1), inner.reply: ""}).truth(callee.ok) if callee.ok else None
     return None if succeeds is None else not succeeds

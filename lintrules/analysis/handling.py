@@ -190,7 +190,7 @@ def _may_refuse(command: Command, supposition: Supposition) -> bool:
     facts = command.facts
     if command.understood or command.function or command.ok in supposition.given or runs_per_item(command):
         return False
-    if command.callee and command.callee.is_inlined and command.callee.is_whole:
+    if command.callee and command.callee.is_whole:
         return False
     if facts.kind in ("text", "local", "display", "pause") or runs_its_input(command):
         return facts.needs_input

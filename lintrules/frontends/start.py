@@ -27,6 +27,15 @@ class Start(NamedTuple):
     """Receives the variables that are set when it ends, for code that goes on in the same shell."""
 
 
+class _NoSigns:
+    def search(self, text: str, /) -> None:
+        return None
+
+
+NO_PYTHON = _NoSigns()
+"""For a trace that asks only about the shell."""
+
+
 class LinkingBuilder(Builder, ABC):
     """A builder that can follow a command into the project's own code."""
 

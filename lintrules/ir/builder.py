@@ -55,6 +55,9 @@ class Frame:
 
 
 class Builder(Recorder):
+    is_survey = False
+    """Only what a script runs and sources is wanted, so a function is hardly worth a second trace."""
+
     def __init__(self, flow: Flow, python_signs: Signs | None = None) -> None:
         super().__init__(flow)
         self.python_signs = python_signs

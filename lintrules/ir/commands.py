@@ -64,13 +64,12 @@ class Callee(NamedTuple):
 
     work: Sequence[Command]
     """The programs that it starts at any depth, with the one that says most about it first."""
-    ok: Value
+    ok: Value | None
+    """None if it was not inlined. If it was, it stands between the Command and that one's own `ok`."""
     refuses: bool
     """It has a test or an exit of its own by which it can fail."""
     is_whole: bool
     """False if something in it was not traced."""
-    is_inlined: bool = True
-    """It stands between the Command and its `ok`. If not, it is from a graph that knows none of the caller's values."""
 
 
 class Stage(NamedTuple):

@@ -27,7 +27,15 @@ from lintrules.text import HOLE
 class Script(NamedTuple):
     path: str
     fragment: Fragment
-    arguments: Sequence[Value]
+    arguments: Sequence[Value] | None
+
+    @property
+    def names(self) -> list[str]:
+        return [posixpath.basename(self.path)]
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.path,)
 
 
 class Goal(NamedTuple):
@@ -40,6 +48,14 @@ class Tasks(NamedTuple):
     goals: Sequence[Goal]
     settings: dict[str, Value]
     """The whole word `NAME=value`, by name."""
+
+    @property
+    def names(self) -> list[str]:
+        return [goal.target.name for goal in self.goals]
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.targets.path, *self.names)
 
 
 class Launch(NamedTuple):

@@ -9,10 +9,12 @@ from functools import partial
 from typing import NamedTuple
 
 from lintrules import hosts
-from lintrules.frontends.trace import trace
+from lintrules.frontends.start import NO_PYTHON
+from lintrules.frontends.trace import read
 from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.hosts.script import script_advice
 from lintrules.hosts.shells import Interpreter
+from lintrules.ir.builder import Builder
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Context, Flow
 from lintrules.ir.remembering import once_per_flow
@@ -22,7 +24,7 @@ from lintrules.link.callees import launch_of
 from lintrules.project import ROOT, Project
 from lintrules.text import HOLE
 
-MAX_TRACED = 12
+MAX_TRACED = 8
 """Of the files that name a script, the nearest are read."""
 MAX_DEPTH = 3
 """Of libraries that source each other."""
@@ -152,8 +154,10 @@ def _uses_in(path: str, knowledge: Knowledge, project: Project) -> list[Use]:
     uses: list[Use] = []
     for fragment in hosts.extract(file, project, strict=False).fragments if file else ():
         if fragment.language == "shell":
+            builder = Builder(flow := Flow(fragment, project, knowledge), NO_PYTHON)
+            builder.is_survey = True
             try:
-                flow = trace(fragment, project, knowledge, _NO_PYTHON)
+                read(builder, fragment)
             except RecursionError:  # That file is listed as unchecked itself.
                 continue
             own = [command for command in flow.commands if command.source.file.path == fragment.text.file.path]
@@ -186,11 +190,3 @@ def _located(written: str, folder: str | None, project: Project) -> tuple[str, b
     # An absolute path is one in an image or on another machine, where only the name is likely to be kept.
     parts = tail.split("/")[-1:] if written.startswith("/") else tail.split("/")
     return "/".join(part for part in parts if part not in ("", ".", "..")), False
-
-
-class _NoPython:
-    def search(self, text: str, /) -> None:
-        return None
-
-
-_NO_PYTHON = _NoPython()

@@ -1,8 +1,8 @@
-"""Follows a command into the project's own code. A small callee is inlined; a large one has a graph of its own."""
+"""Follows a command into the project's own code. A small callee is inlined; a large one is summarised."""
 
 from __future__ import annotations
 
-import posixpath
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,12 +13,11 @@ from lintrules.frontends.start import LinkingBuilder, Start
 from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.ir.builder import Signs
 from lintrules.ir.commands import Callee, Command
-from lintrules.ir.graph import Flow, Op, Value
-from lintrules.ir.values import known_text, parts_of
-from lintrules.knowledge.commands import Programs
+from lintrules.ir.graph import Effect, Flow, Value
+from lintrules.ir.values import parts_of
+from lintrules.knowledge.commands import Program, Programs
 from lintrules.knowledge.runners import task_runners
 from lintrules.knowledge.tables import Knowledge
-from lintrules.link.summaries import Marks, facts_of, summarised
 from lintrules.link.wiring import plan, unseen
 from lintrules.project import Project
 
@@ -29,17 +28,20 @@ if TYPE_CHECKING:
 CALL_BUDGET = 2500
 """The values and steps that one call may add, with the calls in it. So one call does not decide for another."""
 GRAPH_BUDGET = 100_000
-SUMMARY_BUDGET = 20_000
-CHARACTERS_PER_VALUE = 5
+MAX_CHARACTERS = 20_000
+MAX_REPEATS = 6
+"""How often one callee is inlined in one graph."""
 MAX_DEPTH = 6
 
 
 class Linker(LinkingBuilder):
-    def __init__(self, flow: Flow, python_signs: Signs | None, *, is_summary: bool = False) -> None:
+    budget = CALL_BUDGET
+
+    def __init__(self, flow: Flow, python_signs: Signs | None) -> None:
         super().__init__(flow, python_signs)
         self.targets: Targets | None = None
         """Those of the entry point's own file."""
-        self._is_summary = is_summary
+        self._calls: Counter[Hashable] = Counter()
         self._limit: int | None = None
         self._running: list[Hashable] = []
 
@@ -48,7 +50,7 @@ class Linker(LinkingBuilder):
         """Opens a budget, unless one is open."""
         outer = self._limit
         if outer is None:
-            self._limit = min(self.order + (SUMMARY_BUDGET if self._is_summary else CALL_BUDGET), GRAPH_BUDGET)
+            self._limit = min(self.order + self.budget, GRAPH_BUDGET)
         yield
         self._limit = outer
 
@@ -65,34 +67,32 @@ class Linker(LinkingBuilder):
         runner = task_runners().get(command.program)
         if runner is None and command.facts.like != "shell" and "/" not in command.argv[0]:
             return None
-        from lintrules.link.callees import Script, script_of, tasks_of
+        from lintrules.link.callees import script_of, tasks_of
 
         project = self.flow.project
         found = tasks_of(command, runner, project, self.targets) if runner else script_of(command, project)
-        if found is None:
-            return None
-        if isinstance(found, Script):
-            path, names, cost = found.path, [posixpath.basename(found.path)], len(found.fragment.text.content)
-            is_cycle = found.fragment.text.file.path == self.flow.fragment.text.file.path
-        else:
-            path, names, cost, is_cycle = found.targets.path, [goal.target.name for goal in found.goals], 0, False
-        key = (path, *names)
-        inlined = None
+        return None if found is None else self.call(command, found, start)
+
+    def call(self, command: Command, found: Script | Tasks, start: Callable[[], Start]) -> Value | None:
+        from lintrules.link.summaries import facts_of, whole_summary
+
+        flow = self.flow
+        named = flow.knowledge.index(Programs).kind_of_name(" ".join(found.names))
         with self.allowance():
-            if not is_cycle and key not in self._running and self._affords(cost // CHARACTERS_PER_VALUE):
-                self._running.append(key)
-                inlined = self._inline(command, found, start())
+            if self._is_worth_inlining(found):
+                self._running.append(found.key)
+                callee = self.inline(command, found, start())
                 self._running.pop()
             else:
                 unseen(self, command.node, command)
-            is_cut_short = inlined is None or (self.is_spent and not inlined.is_whole)
-        command.callee = inlined
-        if is_cut_short and not self._is_summary:
-            command.callee = self._summary(found, key)._replace(is_inlined=False)
-        if command.callee is not None:
-            named = self.flow.knowledge.index(Programs).kind_of_name(" ".join(names))
-            command.facts = facts_of(command.callee, named, command.facts)
-        return inlined.ok if inlined else None
+                callee = Callee((), None, refuses=False, is_whole=False)
+        command.callee = callee
+        if callee.is_whole or named == "check":  # Nothing inside could say more than that name does.
+            inner = callee.work[0].facts if callee.work else Program("local")
+            command.facts = facts_of(command.facts, named, inner, callee.refuses or not callee.is_whole)
+        else:
+            command.facts = facts_of(command.facts, named, *whole_summary(found, flow, self.targets))
+        return callee.ok
 
     def library_options(self, own: Shell) -> tuple[Shell, bool]:
         fragment = self.context.fragment
@@ -108,19 +108,32 @@ class Linker(LinkingBuilder):
     def _affords(self, cost: int) -> bool:
         return len(self._running) < MAX_DEPTH and (self._limit is None or self.order + cost <= self._limit)
 
-    def _inline(self, command: Command | None, found: Script | Tasks, start: Start) -> Callee:
+    def _is_worth_inlining(self, found: Script | Tasks) -> bool:
         from lintrules.link.callees import Script
+        from lintrules.link.summaries import summary
 
-        flow = self.flow
-        marks = Marks.of(flow)
+        self._calls[found.key] += 1
+        if found.key in self._running or self._calls[found.key] > MAX_REPEATS or self.is_spent:
+            return False
+        if not isinstance(found, Script):  # A runner stops between two steps when the budget is spent.
+            return True
+        file = found.fragment.text.file
+        if file.path == self.flow.fragment.text.file.path or len(file.content) > MAX_CHARACTERS:
+            return False
+        return self._affords(summary(found, self.flow.project, self.flow.knowledge).cost)
+
+    def inline(self, caller: Effect, found: Script | Tasks, start: Start) -> Callee:
+        from lintrules.link.callees import Script
+        from lintrules.link.summaries import Marks, traced_since
+
+        marks = Marks.of(self.flow)
         if isinstance(found, Script):
-            node = command.node if command else found.fragment.text.span()
-            ok = trace.run(self, node, found.fragment, start._replace(arguments=found.arguments), command)
+            ok = trace.run(self, caller.node, found.fragment, start._replace(arguments=found.arguments), caller)
         else:
-            ok = self._run_tasks(command, found, start)
-        return summarised(flow, marks, ok)
+            ok = self._run_tasks(caller, found, start)
+        return traced_since(self.flow, marks, ok)
 
-    def _run_tasks(self, command: Command | None, found: Tasks, start: Start) -> Value:
+    def _run_tasks(self, command: Effect, found: Tasks, start: Start) -> Value:
         from lintrules.link.targets import Runner
 
         span, targets = found.goals[0].target.span, found.targets
@@ -144,33 +157,6 @@ class Linker(LinkingBuilder):
             head = str(first.constant).removeprefix(f"{name}=")
             parts = [self.constant(word.node, head), *rest] if head or not rest else rest
             return parts[0] if len(parts) == 1 else self.text(word.node, parts, [word.node] * len(parts))
-
-    def _summary(self, found: Script | Tasks, key: Hashable) -> Callee:
-        """It is given nothing of the caller's but the arguments that are plain words, so that callers can share it."""
-        from lintrules.link.callees import Goal, Script
-
-        knowledge = self.flow.knowledge
-        words = tuple(map(known_text, found.arguments)) if isinstance(found, Script) else ()
-
-        def work(project: Project) -> Callee:
-            span = found.fragment.text.span() if isinstance(found, Script) else found.goals[0].target.span
-            builder = Linker(Flow(plan(span, "script", ""), project, knowledge), None, is_summary=True)
-            with builder.reading(PlanSource(span.file)), builder.allowance():
-                given = [
-                    builder.value(Op.UNKNOWN, span) if one is None else builder.constant(span, one) for one in words
-                ]
-                if isinstance(found, Script):
-                    return builder._inline(None, found._replace(arguments=given), Start())
-                bare = found._replace(goals=[Goal(goal.target, ()) for goal in found.goals], settings={})
-                return builder._inline(None, bare, Start())
-
-        if isinstance(found, Script):
-            how: Hashable = (found.fragment.shell, found.fragment.folder, words)
-        elif found.targets is self.targets:
-            return work(self.flow.project)
-        else:
-            how = found.targets.folder
-        return self.flow.project.shared(("summary", key, how, knowledge), work)
 
 
 def new_builder(fragment: Fragment, project: Project, knowledge: Knowledge, signs: Signs | None) -> Linker:

@@ -108,8 +108,8 @@ def test_content_that_is_not_on_disk_is_read_in_its_context(workspace):
 
 def test_a_script_that_sources_many_libraries_is_read_for_them_once(workspace, monkeypatch):
     reads = []
-    trace = callers.trace
-    monkeypatch.setattr(callers, "trace", lambda fragment, *rest: reads.append(fragment) or trace(fragment, *rest))
+    read = callers.read
+    monkeypatch.setattr(callers, "read", lambda builder, fragment: reads.append(fragment) or read(builder, fragment))
     libraries = {f"{n}.sh": "set -e\nnpm ci | tail\n" for n in range(5)}
     workspace.write(libraries | {"all.sh": "#!/bin/bash\n" + "".join(f". ./{name}\n" for name in libraries)})
     snapshot = Snapshot(str(workspace.root))

@@ -115,12 +115,17 @@ def test_the_call_itself_can_be_supposed_to_fail(tmp_path):
     assert not failing(flow, "make").reaches(command(flow, "later"))
 
 
-def test_a_large_callee_has_a_graph_of_its_own(tmp_path):
-    large = "#!/bin/bash\n" + "mkdir -p some/folder\n" * 700 + "npm ci\npytest\n"
+def test_a_large_callee_is_summarised_with_what_it_calls(tmp_path):
+    large = "#!/bin/bash\n" + "mkdir -p some/folder\n" * 1500 + "make ci\n"
     flow = script(tmp_path, "./large.sh", **{"large.sh": large})
     callee = flow.commands[0].callee
-    assert programs(flow) == ["large.sh"] and not callee.is_inlined and flow.commands[0].facts.kind == "check"
-    assert [fails_with(callee, inner) for inner in callee.work[:2]] == [True, None]
+    assert programs(flow) == ["large.sh"] and callee.ok is None and flow.commands[0].facts.kind == "check"
+    assert may_fail(callee) and flow.contexts[-1].has_unseen_code
+
+
+def test_which_failures_inside_reach_the_call(tmp_path):
+    callee = script(tmp_path, "./x.sh", **{"x.sh": "#!/bin/sh\nnpm ci || exit\npytest\necho done\n"}).commands[0].callee
+    assert {inner.program: fails_with(callee, inner) for inner in callee.work[:2]} == {"npm": True, "pytest": None}
 
 
 def test_a_callee_that_drops_every_failure_cannot_fail(tmp_path):
@@ -131,7 +136,7 @@ def test_a_callee_that_drops_every_failure_cannot_fail(tmp_path):
 def test_scripts_that_call_each_other_end(tmp_path):
     flow = script(tmp_path, "./a.sh", **{"a.sh": "#!/bin/sh\n./b.sh\n", "b.sh": "#!/bin/sh\n./a.sh\n"})
     assert programs(flow) == ["a.sh", "b.sh", "a.sh"]
-    assert not flow.commands[0].callee.is_whole and flow.commands[0].facts.kind == "script"
+    assert not flow.commands[0].callee.is_whole
 
 
 def test_each_caller_depends_on_what_was_read_for_the_first(tmp_path):

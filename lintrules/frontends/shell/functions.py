@@ -29,7 +29,7 @@ def call(sh: Tracer, node: nodes.Simple, definition: Definition, words: list[Val
     if definition.running or sh.call_depth >= _MAX_DEPTH or _is_large_and_foreign(sh, definition):
         sh.builder.context.has_unseen_code |= not definition.running
         programs.run(sh, command)
-    elif summary is not None and not _is_worth_tracing(definition, summary):
+    elif summary is not None and not _is_worth_tracing(sh, definition, summary):
         _replay(sh, command, summary)
     else:
         hidden, sh.stderr_hidden = sh.stderr_hidden, stderr == "hidden"
@@ -62,12 +62,13 @@ def trace_uncalled(sh: Tracer) -> None:
 def _is_large_and_foreign(sh: Tracer, definition: Definition) -> bool:
     """A sourced file's own faults are found when it is checked. Here only its thin wrappers matter."""
     size = definition.node.end - definition.node.start
-    return size > _THIN_CHARACTERS and definition.source.file is not sh.builder.context.fragment.text.file
+    limit = _THIN_CHARACTERS // 6 if sh.builder.is_survey else _THIN_CHARACTERS
+    return size > limit and definition.source.file is not sh.builder.context.fragment.text.file
 
 
-def _is_worth_tracing(definition: Definition, summary: Summary) -> bool:
-    if summary.cost <= _ALWAYS_AFFORDABLE:
-        return True
+def _is_worth_tracing(sh: Tracer, definition: Definition, summary: Summary) -> bool:
+    if summary.cost <= _ALWAYS_AFFORDABLE or sh.builder.is_survey:
+        return summary.cost <= _ALWAYS_AFFORDABLE
     return summary.kind in _TELLING and summary.cost * definition.calls <= _WRAPPER_BUDGET
 
 
