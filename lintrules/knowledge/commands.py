@@ -66,6 +66,17 @@ class Program(NamedTuple):
     finds_revisions: bool = False
     asserts: bool = False
     calculates: bool = False
+    dialect: str = ""
+    multiline_with: str = ""
+    recursive: bool = False
+    skips_hidden: bool = False
+    pathspecs: bool = False
+    lists_paths: bool = False
+    fails_on_none: bool = False
+    prints_zero: bool = False
+    shows_source: bool = False
+    joins_lines: bool = False
+    ends_lines: bool = False
     bulky: bool = False
     narrowed_by: str = ""
     incidental: bool = False

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from lintrules.knowledge.tables import table
 
-LabelKind = Literal["length", "whole", "partial", "rows", "lists", "often_none"]
+LabelKind = Literal["length", "partial", "rows"]
 
 
 class Listing(NamedTuple):

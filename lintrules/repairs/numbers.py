@@ -11,9 +11,8 @@ from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.repairs.editing import editable_source, replace
 from lintrules.repairs.exits import callers_are_seen, ends_the_run
+from lintrules.sources.lines.doubled_zero import DOUBLED, SINGLE
 from lintrules.text import HOLE
-
-DOUBLED, SINGLE = "0\n0\n", "0\n"
 
 
 def count_unended_line(flow: Flow, count: Value) -> Fix | None:
@@ -24,7 +23,7 @@ def count_unended_line(flow: Flow, count: Value) -> Fix | None:
     source = editable_source(wc)
     if source is None or source.written(wc.node) != "wc -l" or not callers_are_seen(flow, wc):
         return None
-    if flow.fragment.host not in ("script", "command", "make"):  # Other hosts have their own use for quotes or braces.
+    if wc.fragment.host not in ("script", "command", "make"):  # Other hosts have their own use for quotes or braces.
         return None
     edit = replace(source, wc.node.start, wc.node.end, "awk 'END { print NR }'")
     return edit and Fix("Count an unended last line too", (edit,), safe=False)

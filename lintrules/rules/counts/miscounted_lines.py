@@ -10,24 +10,8 @@ r"""An idiom for counting lines gives the wrong number.
 | `xargs wc -l \| tail -1` | The total of the last batch only |
 | `grep -c . file`, called the file's length | Too few, by the blank lines |
 
-The rule tries the wrong number and the right one, and speaks when they turn a test differently or the wrong one is
-reported. It is silent when a guard deals with the empty case first, when the error cannot cross the threshold, when the
-code corrects for it, and when items are meant and not lines.
-
+The wrong number and the right one are both followed, so an error counts only where it turns a test or is given out.
 `--fix --unsafe-fixes` drops the doubled zero where grep reads text from a pipe, and so always prints a count.
-
-A doubled zero is reported by default where a program reads it: it breaks a test or a sum, goes into a CI output or
-JSON, or is handed on bare. In a message or a job's summary it still reads as none. An empty list is reported by default
-where the code tests for none, asks a search for exactly one, or gives the size as a result. A size that is only part of
-a message is no result if it announces a loop over the list, or counts all of a list in a JSON or YAML file, unless its
-name says that none is ordinary, as `failures` does.
-
-Only under `--strict`: the other doubled zeros and empty lists, a doubled zero whose broken test happens to fall the
-right way, a value of unknown origin, one line too many in an unseen file where no limit fails the run, a list that the
-project's own files fill, the last batch's total where the project's files of that kind fill under half a batch, and
-anything in a test file. So is an error at zero where zero may never come: the list is a whole `git log`, was tested in
-another form, comes from a function that fails on finding nothing, or is a range of a file's lines or an array with an
-item that is written out; or the script itself writes the line that it counts.
 
 ## Given
 
@@ -72,10 +56,21 @@ print(f"lines: {lines}")
 ```
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Miscounts, Reaches, Repair, Source
+from lintrules.analysis.uses import as_input, downstream
+from lintrules.analysis.wording import name_of
 from lintrules.ir.graph import Flow, Op
-from lintrules.rules.rule import Fault
+from lintrules.sources.scans.wording import place
+
+if TYPE_CHECKING:
+    from lintrules.sources.lines.doubled_zero import DoubledZero
+    from lintrules.sources.lines.idioms import Miscount
 
 PYTHON_SIGNS = (
     r"(?:split|count)\(b?['\"]\\n['\"]\)",
@@ -87,8 +82,75 @@ PYTHON_SIGNS = (
 )
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    if flow.calls or flow.values[Op.COUNT] or flow.values[Op.STREAM] or flow.values[Op.ARITHMETIC]:
-        from lintrules.rules.counts import _line_idioms
+_SPLITLINES = "use `splitlines()`"
+_AWK = "count with `awk 'END { print NR }'`"
+_JOINED = "count the joined files: `xargs cat | wc -l`"
+_WORDING = {
+    "EMPTY_LINE": (
+        "an empty value is still printed as one line, so an empty list counts as 1",
+        """count with `printf %s "$x" | awk 'END { print NR }'`, which gives 0 for an empty value""",
+    ),
+    "EMPTY_PIECE": ("an empty text splits into one piece, so an empty list counts as 1", _SPLITLINES),
+    "NEVER_EMPTY": ("an empty text splits into one piece, so the list is never empty", _SPLITLINES),
+    "HEADER": ("{listing.title} prints {listing.extra}, so the count is too high", ""),
+    "UNENDED_LISTING": ("{listing.title} puts no newline after its last line, so the count is one too low", ""),
+    "UNENDED_TEXT": ("the text has lost its final newline, so the count is one too low", _AWK),
+    "UNENDED_FILE": ("the file has no final newline, so the line at {line} is not counted", _AWK),
+    "LAST_PIECE": ("the final newline is taken to begin another line, so the count is one too high", _SPLITLINES),
+    "TABLE_HEADER": ("the header line is counted as a row", "subtract the header"),
+    "BLANK_LINES": (
+        "blank lines are left out of what is called the file's length",
+        "count every line, or say in the label that blank ones are left out",
+    ),
+    "LAST_BATCH": ("a long list of files is run in batches, so no one total covers all of them", _JOINED),
+    "TOTAL_ADDED": ("wc adds a line with the total, so the sum counts every line twice", _JOINED),
+}
 
-        yield from _line_idioms.faults(flow)
+
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    if not (flow.calls or flow.values[Op.COUNT] or flow.values[Op.STREAM] or flow.values[Op.ARITHMETIC]):
+        return
+    from lintrules.sources.lines.doubled_zero import doubled_zeros
+    from lintrules.sources.lines.idioms import miscounts_in
+
+    for doubled in doubled_zeros(flow):
+        yield from _doubled(flow, doubled)
+    for miscount in miscounts_in(flow):
+        yield from _miscounted(flow, miscount)
+
+
+def _doubled(flow: Flow, doubled: DoubledZero) -> Iterator[Hazard]:
+    from lintrules.repairs.numbers import drop_second_zero, second_zero_help
+    from lintrules.sources.lines.doubled_zero import DOUBLED, SINGLE
+
+    printed, search, fallback = doubled
+    hazard = Hazard(
+        Source(search, Likelihood.CERTAIN),
+        Mark(printed.inputs[0].span.through(fallback.span), "prints 0 twice"),
+        Miscounts(printed, DOUBLED, SINGLE),
+        f"when {name_of(search)} finds nothing, the fallback's 0 follows the count's own, so the value is two lines",
+        lambda _: Repair(second_zero_help(search, fallback), drop_second_zero(flow, printed, search, fallback)),
+    )
+    yield hazard
+    if any(value.op is Op.COMPARE and value.detail for value in downstream(printed, as_input)):
+        message = f"{hazard.message}, and a test on it is an error"
+        yield hazard._replace(scenario=Reaches(SinkKind.DECIDES), message=message)
+
+
+def _miscounted(flow: Flow, miscount: Miscount) -> Iterator[Hazard]:
+    from lintrules.repairs.numbers import count_unended_line
+
+    number, listing, line = miscount.number, miscount.listing, miscount.line
+    cause, help_ = _WORDING[miscount.idiom.name]
+    mends_ending = help_ == _AWK
+    if listing or (mends_ending and number.language == "python"):
+        help_ = listing.repair if listing else _SPLITLINES
+    for wrong, right in miscount.pairs:
+        yield Hazard(
+            Source(number, miscount.likelihood),
+            Mark(miscount.span, "miscounts"),
+            Miscounts(number, wrong, right, miscount.given),
+            cause.format(listing=listing, line=line and place(flow, line)),
+            lambda _: Repair(help_, count_unended_line(flow, number) if mends_ending else None),
+            (Mark(line, "miscounted"),) if line else (),
+        )

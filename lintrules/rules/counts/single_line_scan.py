@@ -5,14 +5,8 @@ call on a line of its own, so the longest calls are the ones that get past the b
 an import list and a command continued with `\`.
 
 Where the scanned paths are in the project, the rule joins each wrapped statement, runs the pattern on it, and gives
-both numbers and the first statements that are missed. If none is, the number is right today and the rule is silent.
-Where the paths are not known, it speaks when the files are in a language whose formatter wraps.
-
-It is silent when the pattern ends at the parenthesis, when it runs over the whole file or over lines that were joined
-first, on logs and the output of other programs, and on a lookup that fails when it finds nothing.
-
-Only under `--strict`: unseen files whose language is not known, or is wrapped only by hand, and a count that is only
-compared with limits that it has already passed.
+both numbers and the first statements that are missed. If none is, the number is right today. Where the paths are not
+known, it goes by the pattern and by whether the language's formatter wraps.
 
 ## Given
 
@@ -71,16 +65,40 @@ print("no command goes through a shell")
 """
 
 from collections.abc import Iterator
+from functools import partial
 
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
 from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
 from lintrules.sources.scans import signs
+from lintrules.sources.scans.wording import UNSEEN, both_numbers, missed_marks
 
 PYTHON_SIGNS = signs.PYTHON_SIGNS
 
+_HELP = "match only what cannot be wrapped, or search the whole text and allow `\\s*` where it can"
 
-def match(flow: Flow) -> Iterator[Fault]:
-    if signs.may_scan(flow):
-        from lintrules.rules.counts import _wrapped_lines
 
-        yield from _wrapped_lines.faults(flow)
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    if not signs.may_scan(flow):
+        return
+    from lintrules.sources.patterns.budget import within_limit
+    from lintrules.sources.scans.scan import scans_in
+    from lintrules.sources.scans.shortfalls import shortfalls
+    from lintrules.sources.scans.wrapping import wrapped_in
+
+    for scan in scans_in(flow):
+        wrapped = within_limit(flow, scan.at, partial(wrapped_in, scan))
+        if wrapped is None:
+            continue
+        counted = wrapped.counted
+        unseen = f"reaches past {wrapped.point}, so it misses a statement that is wrapped there"
+        hazard = Hazard(
+            Source(scan.at, wrapped.likelihood),
+            Mark(wrapped.span, "sees one line at a time"),
+            Partial(scan.result),
+            f"this line-by-line search {both_numbers(flow, counted, 'wrapped') if counted else unseen}",
+            Repair(_HELP if scan.result.language == "python" else f"{_HELP} (`grep -Pzo`, `rg -U`)"),
+            (*missed_marks(counted.missed if counted else ()), *scan.marks),
+            () if counted else (UNSEEN,),
+            assumes=scan.assumes,
+        )
+        yield from shortfalls(flow, hazard, scan.result, counted)

@@ -5,19 +5,9 @@ through, and an audit of `*.yml` never opens `deploy.yaml`. The result looks com
 
 The rule counts again. Where the scanned paths are in the project, it runs the pattern over them, looks for the other
 spellings, and gives both numbers and the first lines that are missed. If there is no other spelling, the number is
-right today and the rule is silent. Where the paths are not known, it asks only that the pattern match a family's common
-spellings. It reads grep, rg, git grep, awk and sed; Python's `re`, `count`, `startswith` and `in`; globs; and tests of
-an `ast` node's class. [The second count](../second-count.md) lists the families and shows how to add one.
-
-It is silent when the other spelling is counted apart or rewritten first, when the label names the spelling that is
-meant ("sync tests"), on logs and the output of other programs, and on a lookup that fails when it finds nothing.
-
-Only under `--strict`: unseen files where the pattern alone does not tell the language or asks for one function by name,
-a scan of a part of a file, a visitor's method that only notes which function it is in, unseen workflows in a temporary
-folder or in a project whose own workflows all end alike, an unseen `image:` key, and endings that are often told apart
-on purpose, such as `.ts` and `.tsx`. So is an unseen count that a helper such as `assert_eq` holds to exactly 1, a
-count that is only compared with limits that it has already passed, and `.spec` files that fill folders with no `.test`
-file, or the reverse.
+right today. Where the paths are not known, it asks only that the pattern match a family's common spellings. It reads
+grep, rg, git grep, awk and sed; Python's `re`, `count`, `startswith` and `in`; globs; and tests of an `ast` node's
+class. [The second count](../second-count.md) lists the families, and shows how to say that only one spelling is meant.
 
 ## Given
 
@@ -65,10 +55,14 @@ print(f"Tests: {tests}")
 """
 
 from collections.abc import Iterator
+from functools import partial
 
-from lintrules.ir.graph import Flow
-from lintrules.rules.rule import Fault
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Source
+from lintrules.ir.graph import Flow, Op
 from lintrules.sources.scans import signs
+from lintrules.sources.scans.wording import SHOWN, UNSEEN, both_numbers, missed_marks, quantity, quoted
+from lintrules.text import Span
 
 PYTHON_SIGNS = (
     *signs.PYTHON_SIGNS,
@@ -77,12 +71,90 @@ PYTHON_SIGNS = (
 )
 
 
-def match(flow: Flow) -> Iterator[Fault]:
+def hazards(flow: Flow) -> Iterator[Hazard]:
     if signs.may_scan(flow):
-        from lintrules.rules.counts import _spelled_lines
+        yield from _in_patterns(flow)
+    if signs.may_list(flow):
+        yield from _in_file_names(flow)
+    if flow.calls or any(function.language == "python" for function in flow.functions):
+        yield from _in_node_classes(flow)
 
-        yield from _spelled_lines.faults(flow)
-    if signs.may_scan(flow) or flow.fragment.language == "python" or "*." in flow.fragment.text.content:
-        from lintrules.rules.counts import _spelled_names
 
-        yield from _spelled_names.faults(flow)
+def _in_patterns(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.patterns.budget import within_limit
+    from lintrules.sources.scans.scan import scans_in
+    from lintrules.sources.scans.shortfalls import shortfalls
+    from lintrules.sources.scans.spellings import respelled_in
+
+    for scan in scans_in(flow):
+        found = within_limit(flow, scan.at, partial(respelled_in, scan))
+        if found is None:
+            continue
+        miss, counted, wider = found.miss, found.counted, found.wider_pattern
+        if counted:
+            outcome = both_numbers(flow, counted, f"spelled like {quoted(miss.spelled)}")
+        else:
+            outcome = f"matches {quoted(miss.covered.fill(miss.values))} but not {quoted(miss.spelled)}"
+        repair = f"match every spelling, as the extended pattern `{wider}` does" if wider else "match both spellings"
+        hazard = Hazard(
+            Source(scan.at, found.likelihood),
+            Mark(scan.span, "knows one spelling"),
+            Partial(scan.result),
+            f"this search for {miss.family.name} {outcome}",
+            Repair(f"{repair}, or say in the label which one is meant"),
+            (*missed_marks(counted.missed if counted else ()), *scan.marks),
+            () if counted else (UNSEEN,),
+            assumes=scan.assumes,
+        )
+        yield from shortfalls(flow, hazard, scan.result, counted)
+
+
+def _in_file_names(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.scans.endings import narrow_choices
+    from lintrules.sources.scans.shortfalls import shortfalls
+
+    for choice in narrow_choices(flow):
+        missed = choice.missed or []
+        if missed:
+            left_out = f"{len(missed)} more, such as {missed[0]}" if len(missed) > 1 else missed[0]
+            outcome = f"it finds {quantity(len(choice.coverage.paths), 'files')} but not {left_out}"
+        else:
+            outcome = f"one that ends in `{choice.other}` is left out"
+        files = filter(None, map(flow.project.read, missed[:SHOWN]))
+        hazard = Hazard(
+            Source(choice.at, choice.likelihood),
+            Mark(choice.at.span, f"no `{choice.other}`"),
+            Partial(choice.user),
+            f"this takes only the {choice.family.name} that end in `{choice.taken}`: {outcome}",
+            Repair(f"take `*{choice.other}` too"),
+            missed_marks([Span(file, 0, len(file.line(1))) for file in files]),
+        )
+        for value in choice.short:
+            is_search = value.op is Op.FILTER
+            yield from shortfalls(flow, hazard, value) if is_search else [hazard._replace(scenario=Partial(value))]
+
+
+def _in_node_classes(flow: Flow) -> Iterator[Hazard]:
+    from lintrules.sources.patterns.budget import within_limit
+    from lintrules.sources.scans.node_tests import node_tests
+    from lintrules.sources.scans.shortfalls import shortfalls
+
+    for test in node_tests(flow):
+        row, counted = test.row, within_limit(flow, test.at, test.recount)
+        if counted is None and (test.coverage.paths or not row.common):
+            continue
+        sibling = f"`ast.{row.sibling}`"
+        outcome = both_numbers(flow, counted, f"an {sibling}") if counted else f"leaves out every {sibling}"
+        hazard = Hazard(
+            Source(test.at, Likelihood.UNKNOWN if row.weak else Likelihood.CERTAIN if counted else Likelihood.PARTIAL),
+            Mark(test.span, f"no `{row.sibling}`"),
+            Reaches(SinkKind.SKIPS_WORK),
+            f"this test for `ast.{row.node}` {outcome}",
+            Repair(
+                f"test for `(ast.{row.node}, ast.{row.sibling})`"
+                if test.result
+                else f"define `visit_{row.sibling}` too"
+            ),
+            missed_marks(counted.missed if counted else ()),
+        )
+        yield from shortfalls(flow, hazard, test.result, counted) if test.result else [hazard]

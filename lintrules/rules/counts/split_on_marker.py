@@ -8,17 +8,8 @@ The rule reads Python's `split`, `partition`, `index` and `re.search`, ranges in
 kin, and the first match of a key. It also reads the stripping of comments from JSON, TOML and YAML, as by
 `line.split("//")[0]` or `sed 's/#.*//'`, where a string in the file holds that marker.
 
-Where the file is in the project, it finds the occurrence that is taken today and shows it; if that is the right
-one, the rule is silent. Where the file is not known, it speaks of a table header that is not anchored to its line,
-and of a range that a `]` in a string can end early.
-
-It is silent on a tool's own sentinel, such as `<!-- usage:start -->` or a comment that tags several sections for a
-range, and on headings in prose.
-
-Only under `--strict`: a cut at `---`, at a key or at its first match in a file that is not in sight; a range that opens
-again in the body where the code asks only whether it holds anything, or looks up fields that the body is not known to
-hold; an awk range that closes at once but whose result changes nothing; and stripped text that is only searched or
-counted.
+Where the file is in the project, it finds the occurrence that is taken today and shows it, unless that is the right
+one. Where the file is not known, it tries the marker on what such a file may hold.
 
 ## Given
 
@@ -66,8 +57,10 @@ echo "releasing $version"
 
 from collections.abc import Iterator
 
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Op
-from lintrules.rules.rule import Fault
+from lintrules.sources.scans.wording import SHOWN, place, quantity, quoted
 
 PYTHON_SIGNS = (
     r"\.read_text\(",
@@ -77,9 +70,42 @@ PYTHON_SIGNS = (
 )
 
 
-def match(flow: Flow) -> Iterator[Fault]:
-    trims = flow.values[Op.FILE] and any(value.name == "text" for value in flow.values[Op.MAP])
-    if flow.calls or trims or any(command.facts.like in ("grep", "sed", "awk") for command in flow.commands):
-        from lintrules.rules.counts import _marker_cuts
+_CAUSES = {
+    "CLOSES_AT_ONCE": "awk also tries the end of a range on the line that opens it, so it keeps only that line",
+    "REOPENS": "this range opens again at each `---` in the body",
+    "IN_A_VALUE": "{marker} can also stand in a comment or a value",
+    "ENDS_EARLY": 'the bracket that ends this can also stand in a string, as in `"uvicorn[standard]"`',
+    "OTHER_SECTION": "another section can also hold {marker}",
+}
+_RANGE_HELP = "set a flag at the opening line and go to the `next` one, then clear it at the closing line"
+_FENCE_HELP = "end the header at the second line that is exactly `---`, and read no further"
 
-        yield from _marker_cuts.faults(flow)
+
+def hazards(flow: Flow) -> Iterator[Hazard]:
+    trims = flow.values[Op.FILE] and any(value.name == "text" for value in flow.values[Op.MAP])
+    if not (flow.calls or trims or any(command.facts.like in ("grep", "sed", "awk") for command in flow.commands)):
+        return
+    from lintrules.sources.markers.mistakes import Risk, mistakes_in
+
+    for mistake in mistakes_in(flow):
+        cut, risk, language, decoys = mistake
+        closes = risk is Risk.CLOSES_AT_ONCE
+        if decoys:
+            span = decoys[0].span
+            more = f" (and in {quantity(len(decoys) - 1, 'more files')})" * (len(decoys) > 1)
+            marker = quoted(span.source) if span.source else "a blank line"
+            cause = f"{marker} also stands {decoys[0].what}, at {place(flow, span)}{more}"
+            cause += ", so the text is cut in the wrong place"
+        else:
+            cause = _CAUSES[risk.name].format(marker=quoted(mistake.marker_text))
+        parser = f"read the file with {(language and language.parser) or 'a parser'}, not as text"
+        is_today = closes or bool(decoys)
+        yield Hazard(
+            Source(cut.at, Likelihood.CERTAIN if is_today else Likelihood.PARTIAL),
+            Mark(cut.at.span, "opens and closes on one line" if closes else "takes any occurrence for the real one"),
+            Reaches(SinkKind.BUILDS_ON) if mistake.takes_the_wrong_part or not is_today else Partial(cut.result),
+            cause,
+            Repair(_RANGE_HELP if closes else _FENCE_HELP if cut.marker.is_fence and not language else parser),
+            tuple(Mark(decoy.span, "taken for the marker") for decoy in decoys[:SHOWN]),
+            assumes="" if is_today else "the file, which is not in sight, holds such a marker",
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Op, Value
@@ -18,7 +19,6 @@ from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Search, Sieve, Unit
 from lintrules.text import HOLE
 
-_PROGRAM_DIALECTS: dict[str, Dialect] = {"egrep": "extended", "fgrep": "fixed", "rg": "rust"}
 _FLAG_DIALECTS: dict[Dialect, tuple[str, ...]] = {
     "fixed": ("-F", "--fixed-strings"),
     "perl": ("-P", "--perl-regexp", "--pcre2"),
@@ -39,7 +39,7 @@ def pattern_of(command: Command, written: Sequence[str] | None = None) -> Patter
     if not written or any(HOLE in one for one in written):
         return None
     chosen = (dialect for dialect, flags in _FLAG_DIALECTS.items() if options.has(*flags))
-    dialect = next(chosen, _PROGRAM_DIALECTS.get(command.program, "basic"))
+    dialect = next(chosen, cast(Dialect, command.facts.dialect or "basic"))
     flags = "i" * options.has("-i", "--ignore-case") + "m" * (not by_line(command))
     edges = ("^", "$") if options.has("-x", "--line-regexp") else ("", "")
     if options.has("-w", "--word-regexp"):
@@ -57,7 +57,8 @@ def sieve_of(command: Command) -> Sieve | None:
 def search_of(command: Command, pattern: Pattern) -> Search:
     options = command.options
     each_match = options.has("--count-matches") or (options.has("-o", "--only-matching") and not options.has("-c"))
-    unit: Unit = "files" if lists_files(command) else "matches" if each_match or not by_line(command) else "lines"
+    asks_for_any = lists_files(command) or options.has("-q", "--quiet")
+    unit: Unit = "files" if asks_for_any else "matches" if each_match or not by_line(command) else "lines"
     files = files_read(command)
     many = recurses(command) or len(files) > 1 or any(file.inputs[0].op is Op.PATHS for file in files)
     named = (many or bool(command.wrappers) or options.has("-H")) and not options.has("-h", "--no-filename")
@@ -65,8 +66,7 @@ def search_of(command: Command, pattern: Pattern) -> Search:
 
 
 def by_line(command: Command) -> bool:
-    whole = ("-U", "--multiline") if command.program == "rg" else ("-z", "--null-data")
-    return command.program == "git" or not command.options.has(*whole)
+    return not command.options.has(*command.facts.multiline_with.split())
 
 
 def lists_files(command: Command) -> bool:
@@ -75,7 +75,7 @@ def lists_files(command: Command) -> bool:
 
 def recurses(command: Command) -> bool:
     recursive = ("-r", "-R", "--recursive", "--dereference-recursive")
-    return command.program in ("rg", "git") or command.options.has(*recursive)
+    return command.facts.recursive or command.options.has(*recursive)
 
 
 def files_read(command: Command) -> list[Value]:
@@ -86,17 +86,15 @@ def files_read(command: Command) -> list[Value]:
 
 def narrowed(command: Command, reach: Reach) -> Reach:
     """Less the files that the command's own flags leave out."""
-    if command.program == "git":
+    if command.facts.pathspecs:
         left_out = [operand.text for operand in command.options.operands if _excluded_spec(operand.text)]
         return _without(reach, left_out)
-    is_rg = command.program == "rg"
-    globs = _globs(command, "-g", "--glob", "--iglob") if is_rg else _globs(command, "--include")
+    globs = _globs(command, "--include", "-g", "--glob", "--iglob")
     wanted = [glob for glob in globs if not glob.startswith("!")]
+    wanted += [glob for name in _globs(command, "-t", "--type") for glob in ripgrep_type(name)]
     unwanted = [glob[1:] for glob in globs if glob.startswith("!")] + _globs(command, "--exclude", "--exclude-dir")
-    if is_rg:
-        wanted += [glob for name in _globs(command, "-t", "--type") for glob in ripgrep_type(name)]
-        unwanted += [glob for name in _globs(command, "-T", "--type-not") for glob in ripgrep_type(name)]
-    if is_rg and not command.options.has("--hidden", "-.", "-uu"):
+    unwanted += [glob for name in _globs(command, "-T", "--type-not") for glob in ripgrep_type(name)]
+    if command.facts.skips_hidden and not command.options.has("--hidden", "-.", "-uu"):
         reach = reach.where(lambda path: "/." not in "/" + path.removeprefix(reach.glob))
     if wanted:
         reach = reach.where(partial(_any_matches, wanted), wanted, command).limited_to(wanted)

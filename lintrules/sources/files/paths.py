@@ -40,7 +40,7 @@ def read_by(flow: Flow, file: Value) -> Coverage:
 
 def listed_by(flow: Flow, command: Command) -> list[Reach] | None:
     """The files that `find`, `git ls-files`, `ls` or `grep -l` prints. None for any other command."""
-    if command.program == "find":
+    if command.facts.like == "find":
         return found_by(flow.project, command)
     if command.facts.like == "grep" and greps.lists_files(command):
         files = greps.files_read(command)
@@ -48,9 +48,9 @@ def listed_by(flow: Flow, command: Command) -> list[Reach] | None:
     operands = [
         likely_text(operand.value) if HOLE in operand.text else operand.text for operand in command.options.operands
     ]
-    if command.title == "git ls-files":
+    if command.facts.lists_paths and command.facts.pathspecs:
         return greps.pathspecs(flow.project, command, operands)
-    if command.program == "ls" and all("*" in operand for operand in operands) and operands:
+    if command.facts.lists_paths and all("*" in operand for operand in operands) and operands:
         return [
             reach for operand in command.options.operands for reach in covered_by(flow, operand.value, command).reaches
         ]
@@ -62,8 +62,8 @@ def folder_of(flow: Flow, placed: Placed) -> str | None:
     step = placed.step if isinstance(placed, Value) else placed
     if isinstance(step, Command | Call):
         return step.folder
-    later = (command for command in flow.commands if command.order > placed.order)
-    return next((command.folder for command in later), flow.fragment.folder)
+    later = (one for one in flow.commands if one.order > placed.order and one.context is placed.context)
+    return next((command.folder for command in later), placed.fragment.folder)
 
 
 def texts_of(value: Value, depth: int = 0) -> list[str]:
@@ -137,7 +137,7 @@ class _Walk:
     def _written(self, path: Value, user: Placed) -> list[Reach]:
         folder = folder_of(self._flow, user)
         command = self._reader.step if isinstance(self._reader, Value) else None
-        if isinstance(command, Command) and command.program == "git":
+        if isinstance(command, Command) and command.facts.pathspecs:
             return greps.pathspecs(self._flow.project, command, texts_of(path))
         return [one for text in texts_of(path) for one in reaches_of(self._flow.project, folder, text, deep=self._deep)]
 

@@ -1,4 +1,4 @@
-"""Recognises counts of lines whose idiom is off, and works out what each gives instead of the true number."""
+"""Recognises counts of lines, and what is done to the text on its way to one."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from lintrules.sources.scans.origins import splits_lines
 Ending = Literal["newline", "none"]
 
 
-class Tally(NamedTuple):
+class LineCount(NamedTuple):
     """`number` counts the lines of `source`, which reach it along `chain`, and none of them is dropped on the way.
 
     `method` is what it really counts: newlines (wc -l), the pieces between them, or lines, an unended one included.
@@ -42,25 +42,25 @@ class Tally(NamedTuple):
         for value in self.chain:
             if value.name in ("captured", "join") or (value.name == "strip" and _method(value) != "lstrip"):
                 return "none"
-            if value.name in ("line", "sort", "unique", "grep") or _program(value) in ("awk", "cut"):
+            if value.name in ("line", "sort", "unique", "grep") or _ends_lines(value):
                 return "newline"
         return None
 
 
-def tallies_in(flow: Flow) -> Iterator[Tally]:
+def line_counts_in(flow: Flow) -> Iterator[LineCount]:
     for count in flow.values[Op.COUNT]:
         if isinstance(count.step, Command):
-            yield from _command_tally(count, count.step)
+            yield from _command_count(count, count.step)
         elif count.language == "python":
-            yield from _python_tally(count)
+            yield from _python_count(count)
         elif count.name == "len" and count.language == "shell" and splits_lines(count.inputs[0]):
             yield _traced(count, "lines", count.inputs[0].inputs[0])
     for loop in flow.branches:
         if isinstance(loop, Loop) and loop.over is not None and loop.over.op is Op.FILE and loop.language == "shell":
-            yield from _read_tally(flow, loop, loop.over)
+            yield from _read_count(flow, loop, loop.over)
 
 
-def _read_tally(flow: Flow, loop: Loop, content: Value) -> Iterator[Tally]:
+def _read_count(flow: Flow, loop: Loop, content: Value) -> Iterator[LineCount]:
     """`while read` drops a last line with no newline, unless its condition has an `||` for that."""
     if "||" not in loop.span.source.partition("do")[0]:
         steps = (one for one in flow.values[Op.ARITHMETIC] if one.region is loop.arms[0])
@@ -69,14 +69,14 @@ def _read_tally(flow: Flow, loop: Loop, content: Value) -> Iterator[Tally]:
         yield from (_traced(total, "newlines", content) for total in totals)
 
 
-def _command_tally(count: Value, command: Command) -> Iterator[Tally]:
-    if count.name == "lines" and (command.program != "wc" or command.options.has("-l", "--lines")):
-        yield _traced(count, "newlines" if command.program == "wc" else "lines", count.inputs[0])
+def _command_count(count: Value, command: Command) -> Iterator[LineCount]:
+    if count.name == "lines" and (command.facts.like != "wc" or command.options.has("-l", "--lines")):
+        yield _traced(count, "newlines" if command.facts.like == "wc" else "lines", count.inputs[0])
     elif count.name == "matches" and command.facts.like == "grep":
         yield _traced(count, "lines", count.inputs[0])
 
 
-def _python_tally(count: Value) -> Iterator[Tally]:
+def _python_count(count: Value) -> Iterator[LineCount]:
     counted = count.inputs[0]
     is_whole = not isinstance(count.step, Call) or len(count.step.arguments) == 1
     if count.name == "matches" and is_whole and known_text(count.inputs[1]) == "\n":
@@ -102,12 +102,12 @@ def offset_of(made: Value, count: Value) -> int | None:
     return None if number is None else number if made.name == "+" else -number
 
 
-def _traced(count: Value, method: Literal["newlines", "pieces", "lines"], text: Value) -> Tally:
+def _traced(count: Value, method: Literal["newlines", "pieces", "lines"], text: Value) -> LineCount:
     chain = []
     while (inner := _same_lines(text)) is not None:
         chain.append(text)
         text = inner
-    return Tally(count, method, text, tuple(chain))
+    return LineCount(count, method, text, tuple(chain))
 
 
 def _same_lines(text: Value) -> Value | None:
@@ -123,10 +123,10 @@ def _same_lines(text: Value) -> Value | None:
         return None
     if text.name == "text":
         step = text.step
-        is_column = _program(text) in ("awk", "cut") or _method(text) in ("lower", "upper")
+        is_column = _ends_lines(text) or _method(text) in ("lower", "upper")
         to_lines = (
             isinstance(step, Command)
-            and step.program == "tr"
+            and step.facts.like == "rewrite"
             and step.argv[-1] in ("\\n", "\n")
             and "-d" not in step.argv
         )
@@ -141,8 +141,8 @@ def _rewrites(found: Value) -> bool:
     )
 
 
-def _program(value: Value) -> str:
-    return value.step.program if isinstance(value.step, Command) else ""
+def _ends_lines(value: Value) -> bool:
+    return isinstance(value.step, Command) and value.step.facts.ends_lines
 
 
 def _method(value: Value) -> str:

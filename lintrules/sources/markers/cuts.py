@@ -116,20 +116,13 @@ def _script(command: Command) -> Iterator[Marker]:
         assert start is not None
         inner = re.findall(rf"(?:if \(|[{{;]\s*s?){ADDRESS}(?!\s*[!d])", script[span.end() :])
         sieves = [Sieve(Pattern([one], dialect), keeps=True) for one in inner[:1] if not stops or "exit" in script]
-        if _only_substitutes(command, script[span.end() :]):
+        if command.reply.op is Op.MAP:  # Every line passes through, so the range picks nothing out.
             sieves = []
         yield Marker("range", start, takes, True, end, sieves=(*sieves, *_picked_from(command.output)))
     elif counter := re.match(rf"\s*(?:BEGIN\s*\{{[^}}]*\}}\s*)?{ADDRESS}\s*\{{\s*(?:\w+\+\+|\w+\s*=\s*1\b)", script):
         yield Marker("split", Pattern([counter[1]], dialect), 2 if "++" in counter[0] else 1, by_line=True)
     elif (key := _key_in(command, script)) and HOLE not in key and (takes or _is_extracted(command.output)):
         yield Marker("key", Pattern([key], dialect), takes, by_line=True)
-
-
-def _only_substitutes(command: Command, action: str) -> bool:
-    """Every line passes through, and no file is changed, so the range picks nothing out."""
-    if command.facts.like != "sed" or command.options.has("-n", "--quiet", "--silent", "-i", "--in-place"):
-        return False
-    return re.fullmatch(r"[\s{]*(?:s/(?:(?:[^/\\\n]|\\.)*/){2}g?[\s;]*)+[\s}]*", action) is not None
 
 
 def _picked_from(lines: Value) -> list[Sieve]:
@@ -230,7 +223,7 @@ def _marker_behind(offset: Value) -> Pattern | None:
     while offset.op is Op.ARITHMETIC:
         offset = offset.inputs[0]
     call = offset.step
-    is_index = isinstance(call, Call) and call.method in ("index", "find") and call.arguments
+    is_index = isinstance(call, Call) and call.method in ("index", "find") and len(call.arguments) == 1
     return python_pattern(offset, call.arguments[0]) if is_index and isinstance(call, Call) else None
 
 

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from lintrules.knowledge.languages import FileLanguage, language_of, scan_words
+from lintrules.sources.patterns.dialects import WILD
 from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Search, Sieve
 from lintrules.text import SourceFile, Span
 
 FENCE = "---"
+_NAMED = rf"""[\s"'<\[/#{WILD}-]*\w\w"""
+"""How a key, a table, a tag or a comment starts."""
 
 
 class Marker(NamedTuple):
@@ -162,7 +165,7 @@ def _misplaced(marker: Marker, found: list[Span], layout: Layout) -> Decoy | Non
 
 def _other_section(marker: Marker, found: list[Span], layout: Layout) -> Decoy | None:
     real = [span for span in found if layout.disguise(span) is None][:50]
-    if len(real) < 2 or not layout.language.parser or not re.search(r"\w\w", marker.text):
+    if len(real) < 2 or not layout.language.parser or not re.match(_NAMED, marker.text):
         return None
     if marker.kind == "range" and not marker.relies_on and all(map(layout.opens_comment, real)):
         return None  # A tag, put on each section that the range is meant to take.

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.analysis.effects import kind_of
+from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.uses import as_data, downstream
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Op, Placed, Value
+from lintrules.ir.values import upstream
 from lintrules.knowledge.spellings import Endings, ending_families
 from lintrules.sources.files.coverage import Coverage, Reach
 from lintrules.sources.files.paths import covered_by, listed_by, read_by
@@ -28,9 +33,31 @@ class Choice(NamedTuple):
     coverage: Coverage
     missed: list[str] | None
 
+    @property
+    def likelihood(self) -> Likelihood:
+        return Likelihood.CERTAIN if self.missed and not self._may_be_meant else Likelihood.UNKNOWN
+
+    @property
+    def _may_be_meant(self) -> bool:
+        """The endings often differ on purpose, or the files left out fill folders of their own, as a suite does."""
+        if self.family.weak or self.family.read_in or not self.coverage.paths:
+            return self.family.weak
+        folders = Counter(map(posixpath.dirname, self.missed or ()))
+        return min(folders.values()) > 1 and folders.keys().isdisjoint(map(posixpath.dirname, self.coverage.paths))
+
+    @property
+    def short(self) -> list[Value]:
+        """The list of files, their text, and what a search of them finds."""
+        behind = upstream(self.user)
+        lists = [
+            one for one in behind if one.op is Op.PATHS or (isinstance(one.step, Command) and _lists_files(one.step))
+        ]
+        texts = downstream(self.user, as_data) if self.user.op is Op.FILE else {}
+        return [*lists, *(one for one in texts if one is self.user or one.name in ("grep", "regex"))]
+
 
 def narrow_choices(flow: Flow) -> Iterator[Choice]:
-    if not re.search(_any_ending(), flow.fragment.text.content):
+    if not any(re.search(_any_ending(), context.fragment.text.content) for context in flow.contexts):
         return
     listings = list(_listings(flow))
     globbed = [reach for paths in flow.values[Op.PATHS] for reach in _own_glob(flow, paths)]
@@ -44,6 +71,10 @@ def narrow_choices(flow: Flow) -> Iterator[Choice]:
                     if choice is not None:
                         done.add((reach.chosen, family.name))
                         yield choice
+
+
+def _lists_files(command: Command) -> bool:
+    return command.facts.like == "find" or command.facts.lists_paths
 
 
 def _own_glob(flow: Flow, paths: Value) -> list[Reach]:
@@ -64,7 +95,7 @@ def _listings(flow: Flow) -> Iterator[tuple[Value, list[Reach]]]:
         if user := _counted_or_checked(flow, paths):
             yield user, list(covered_by(flow, user.inputs[0] if user.op is Op.COUNT else paths, user).reaches)
     for command in flow.commands:
-        if command.program in ("find", "git", "ls") and (user := _counted_or_checked(flow, command.reply)):
+        if _lists_files(command) and (user := _counted_or_checked(flow, command.reply)):
             counted = covered_by(flow, user.inputs[0], user).reaches if user.op is Op.COUNT else None
             yield user, list(counted or listed_by(flow, command) or ())
 
@@ -73,7 +104,7 @@ def _counted_or_checked(flow: Flow, listing: Value) -> Value | None:
     for value in downstream(listing, as_data):
         if value.op is Op.COUNT and value.name in ("len", "lines"):
             return value
-        if any(isinstance(user, Effect) and kind_of(flow, user) in ("check", "test") for user in value.users):
+        if any(isinstance(user, Effect) and kind_of(flow, user) == "check" for user in value.users):
             return value
     return None
 
@@ -83,8 +114,7 @@ def _choice(flow: Flow, user: Value, reach: Reach, at: Placed, family: Endings, 
     taken = next((end for end in family.endings for name in coverage.names if "*" in name and name.endswith(end)), None)
     if taken is None:
         return None
-    steps = "\n".join(step.text.content for step in flow.fragment.job if step is not flow.fragment)
-    others = [ending for ending in family.endings if ending != taken and f"*{ending}" not in steps]
+    others = [ending for ending in family.endings if ending != taken]
 
     def missed_for(path: str) -> str | None:
         endings = (end for end in others if path.endswith(end) and reach.covers(path.removesuffix(end) + taken))

@@ -10,21 +10,21 @@ from lintrules.analysis.uses import downstream
 from lintrules.ir.graph import Call, Flow, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import upstream
 from lintrules.knowledge.languages import language_of
+from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.spellings import Sibling, siblings
 from lintrules.sources.conditions import guards_on, leanings, match_leanings
 from lintrules.sources.files.coverage import Coverage
+from lintrules.sources.labels import label_of
 from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Recount
 from lintrules.sources.scans.origins import Origin
 from lintrules.sources.scans.scan import python_pattern
+from lintrules.sources.scans.shortfalls import gathered
 from lintrules.text import SourceFile, Span
 
 
 class NodeTest(NamedTuple):
-    """`result` is None for a visitor's method. `names` is what the code also asks of the node's name.
-
-    `only_context` marks a method that gathers nothing, and only notes where the visitor is.
-    """
+    """`result` is None for a visitor's method. `names` is what the code also asks of the node's name."""
 
     at: Placed
     result: Value | None
@@ -32,7 +32,12 @@ class NodeTest(NamedTuple):
     coverage: Coverage
     names: list[tuple[Pattern, bool]]
     top_level: bool = False
-    only_context: bool = False
+
+    @property
+    def span(self) -> Span:
+        """Of a method, only its first line."""
+        span = self.at.span
+        return span if self.result else span._replace(end=span.start + len(span.source.partition("\n")[0]))
 
     def recount(self) -> Recount | None:
         files = [file for _, file in self.coverage.read(lambda path: path.endswith(".py"))]
@@ -69,30 +74,28 @@ def _node_test(flow: Flow, row: Sibling, result: Value, node: Value) -> NodeTest
     fields = {value.name for value in downstream(node.inputs[0]) if value.op is Op.FIELD} if node.inputs else set()
     if names is None or not (_is_walked(node) or _is_top_level(node)) or (row.reads and row.reads not in fields):
         return None
+    if {"sync", "synchronous"}.intersection(words_in(label_of(result, *gathered(flow, result)))):
+        return None
     tree = next((one for one in upstream(node) if _is_call(one, "ast.parse") and one.inputs), None)
     coverage = Origin(flow, tree.inputs[0]).coverage if tree else Coverage(flow.project, [])
     return NodeTest(result, result, row, coverage, names, _is_top_level(node))
 
 
 def _visitors(flow: Flow) -> Iterator[NodeTest]:
-    text = flow.fragment.text.content
-    for function in flow.functions if "NodeVisitor" in text else ():
+    for function in flow.functions:
         row = siblings().get(function.name.rpartition("visit_")[2]) if "visit_" in function.name else None
-        if row is not None and row.sibling not in text and not function.called and not _looks_up(flow, function):
+        text = function.fragment.text.content
+        if (
+            row
+            and not function.called
+            and "NodeVisitor" in text
+            and row.sibling not in text
+            and not _looks_up(flow, function)
+        ):
             parsed = [call.arguments[0] for call in flow.calls if call.name == "ast.parse" and call.arguments]
             reaches = [reach for source in parsed for reach in Origin(flow, source).coverage.reaches]
             coverage = Coverage(flow.project, reaches)
-            yield NodeTest(function, None, row, coverage, [], only_context=_only_descends(flow, function))
-
-
-def _only_descends(flow: Flow, visit: Region) -> bool:
-    """It goes on to the children, as the default does, and counts, stores and tells nothing that it keeps."""
-    methods = [call.method for call in flow.calls if visit.holds(call)]
-    if "generic_visit" not in methods:
-        return False
-    made = (*flow.values[Op.ARITHMETIC], *flow.values[Op.RECORD])
-    kept = sum(value.name in ("+", "updated") for value in made if visit.holds(value))
-    return set(methods) <= {"generic_visit", "super"} and not kept
+            yield NodeTest(function, None, row, coverage, [])
 
 
 def _looks_up(flow: Flow, visit: Region) -> bool:

@@ -45,7 +45,7 @@ class Origin:
     def joins_lines(self) -> bool:
         """It is rewritten at its newlines or at the `\\` before them, so a search sees whole statements."""
         commands = (value.step for value in self.chain if isinstance(value.step, Command))
-        return any(one.program == "paste" for one in commands) or re.search(_LINE_END, self.rewriting) is not None
+        return any(one.facts.joins_lines for one in commands) or re.search(_LINE_END, self.rewriting) is not None
 
     @cached_property
     def rewriting(self) -> str:
@@ -55,15 +55,9 @@ class Origin:
             step = value.step
             if isinstance(step, Command) and step.facts.like in ("sed", "awk", "rewrite"):
                 words += step.argv[1:]
-            elif isinstance(step, Call) and step.method in ("replace", "sub"):
+            elif isinstance(step, Call) and step.method in ("replace", "sub", "lstrip", "removeprefix"):
                 words += map(likely_text, step.arguments[:2])
         return " ".join(words)
-
-    @property
-    def loses_prefix(self) -> bool:
-        """Chosen characters are taken off the front, as by `lstrip(" -")`."""
-        calls = (value.step for value in self.chain if isinstance(value.step, Call))
-        return any(one.method in ("lstrip", "removeprefix") and bool(one.arguments) for one in calls)
 
     @cached_property
     def coverage(self) -> Coverage:
@@ -140,4 +134,4 @@ def _within_line(value: Value) -> bool:
 
 def _shows_source(command: Command) -> bool:
     is_summary = any(word.startswith(("--name-", "--stat", "--numstat", "--format")) for word in command.argv)
-    return command.title in ("git show", "git diff", "git cat-file") and not is_summary
+    return command.facts.shows_source and not is_summary

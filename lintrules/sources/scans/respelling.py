@@ -74,7 +74,7 @@ def _respelled(
 ) -> Miss | None:
     file, number = span.file, span.line
     line = file.line(number)
-    if len(line) > _MAX_LINE or _is_shown_markup(span):
+    if len(line) > _MAX_LINE:
         return None
     # A pattern over the whole text may look at the lines around, as `\n#\[test\]\s*fn` does.
     first, last = (number, number) if search.by_line else (max(1, number - 2), min(len(file.line_starts), number + 4))
@@ -88,12 +88,6 @@ def _respelled(
         if plain is not spelling and search.hits(before + plain.fill(values) + after, path) > today:
             return Miss(family, plain, spelling, values, line, span.source.strip(), span)
     return None
-
-
-def _is_shown_markup(span: Span) -> bool:
-    """It stands in an escaped tag, which a page shows as text."""
-    before = span.file.content[span.file.line_starts[span.line - 1] : span.start]
-    return re.search(r"&lt;\w(?:(?!&gt;)[^<>])*$", before) is not None
 
 
 def misses_among_samples(search: Search, family: Family) -> list[Miss]:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
+from lintrules.analysis.hazard import Mark
 from lintrules.analysis.uses import downstream
-from lintrules.findings import Unchecked
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Guard, Op, Placed, Scope, Value
 from lintrules.ir.remembering import once_per_flow
@@ -18,15 +16,10 @@ from lintrules.sources.conditions import guards_on, required
 from lintrules.sources.files import greps
 from lintrules.sources.files.paths import texts_of
 from lintrules.sources.patterns.dialects import Dialect
-from lintrules.sources.patterns.pattern import Pattern, TooCostly
+from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Search, Sieve, Unit
 from lintrules.sources.scans.origins import Origin
 from lintrules.text import HOLE, Span
-
-Result = TypeVar("Result")
-
-SECONDS_PER_SCRIPT = 15.0
-"""Processor time for all of a script's second counts, so that a large tree does not cost it its other findings."""
 
 ADDRESS = r"/((?:[^/\\\n]|\\.)+)/"
 """A pattern in a script for sed or awk."""
@@ -60,9 +53,19 @@ class Scan:
             (call for call in calls if call.overlaps(written) and not call.overlaps(self.at.span)), self.at.span
         )
 
+    @property
+    def marks(self) -> list[Mark]:
+        """The pattern, if it is written somewhere else."""
+        written = plain(self.written).span
+        return [] if written.overlaps(self.span) or "\n" in written.source else [Mark(written, "the pattern")]
+
+    @property
+    def assumes(self) -> str:
+        return "what is missed lies in the part of the text that is searched" * self.origin.partial
+
     def is_own_code(self, span: Span) -> bool:
         """A scan may cover the file that it is written in, where its own pattern proves nothing."""
-        return span.overlaps(self.flow.fragment.text.span())
+        return span.overlaps(self.at.fragment.text.span())
 
     @cached_property
     def origin(self) -> Origin:
@@ -118,33 +121,6 @@ def _scans(flow: Flow) -> Iterator[Scan]:
             text, written = value.inputs[::-1] if value.name == "in" else value.inputs
             if value.name == "matches" or isinstance(written.constant, str) or written.op in (Op.ITEM, Op.PICK):
                 yield from _python_scans(flow, value, text, written)
-
-
-def within_limit(flow: Flow, at: Placed, work: Callable[[], Result]) -> Result | None:
-    """`work()`, unless a user's pattern is cut off or the script's time is spent: then the place is unchecked."""
-    budget, started = _budget(flow), time.process_time()
-    try:
-        if budget.seconds <= 0:
-            raise TooCostly
-        return work()
-    except TooCostly:
-        span = at.span
-        entry = Unchecked(span.file.path, span.line, span.line, "this pattern passed the time limit for a second count")
-        if entry not in flow.unchecked:
-            flow.unchecked.append(entry)
-        return None
-    finally:
-        budget.seconds -= time.process_time() - started
-
-
-class _Budget:
-    def __init__(self) -> None:
-        self.seconds = SECONDS_PER_SCRIPT
-
-
-@once_per_flow
-def _budget(flow: Flow) -> _Budget:
-    return _Budget()
 
 
 def sieves_after(result: Value) -> list[Sieve]:

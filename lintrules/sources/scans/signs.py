@@ -14,3 +14,7 @@ PYTHON_SIGNS = (
 
 def may_scan(flow: Flow) -> bool:
     return bool(flow.calls or flow.values[Op.FILTER])
+
+
+def may_list(flow: Flow) -> bool:
+    return bool(flow.calls) or any("*." in one.fragment.text.content for one in flow.contexts) or may_scan(flow)

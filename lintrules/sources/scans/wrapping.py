@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lintrules.knowledge.languages import FileLanguage, scan_words
+from lintrules.analysis.evidence import Likelihood
+from lintrules.ir.graph import Scope
+from lintrules.knowledge.languages import FileLanguage, language_of, scan_words
 from lintrules.sources.patterns.dialects import WILD
-from lintrules.sources.patterns.search import Search
+from lintrules.sources.patterns.search import Recount, Search, recount
+from lintrules.sources.scans.scan import Scan
 from lintrules.text import SourceFile, Span
 
 _MAX_LINES = 40
@@ -28,12 +31,51 @@ class Line(NamedTuple):
     code: str
 
 
-def spans_tokens(search: Search) -> bool:
+class Wrapped(NamedTuple):
+    """`counted` is the second count. Where the files are not in sight, `point` is what the pattern reaches past."""
+
+    span: Span
+    likelihood: Likelihood
+    counted: Recount | None = None
+    point: str = ""
+
+
+def wrapped_in(scan: Scan) -> Wrapped | None:
+    origin = scan.origin
+    if not origin.may_be_source or not scan.search.by_line or origin.joins_lines or not _spans_tokens(scan.search):
+        return None
+    coverage = origin.coverage
+    languages = [language for name in coverage.names if (language := language_of(name))]
+    if coverage.extensions and not any(language.wraps for language in languages):
+        return None
+    if not coverage.paths:
+        point = _wrap_point(scan.search, languages[0] if languages else None)
+        likelihood = Likelihood.PARTIAL if any(language.formatted for language in languages) else Likelihood.UNKNOWN
+        return Wrapped(_place(scan), likelihood, point=point) if point else None
+    missed = [
+        span
+        for path, file in coverage.read(lambda path: language_of(path) is not None)
+        if (language := language_of(path)) and language.wraps
+        for span in _wrapped_matches(scan.search, language, path, file)
+        if not scan.is_own_code(span)
+    ]
+    counted = recount(scan.search, coverage.read(), missed) if missed else None
+    return counted and Wrapped(_place(scan), Likelihood.CERTAIN, counted)
+
+
+def _place(scan: Scan) -> Span:
+    """If a helper does the search, the call that hands it a single line: the helper itself is not at fault."""
+    line = scan.origin.line
+    calls = [one for one in scan.at.region.outward() if one.scope is Scope.FUNCTION and line and one.order > line.order]
+    return calls[-1].span if calls else scan.span
+
+
+def _spans_tokens(search: Search) -> bool:
     """False for a pattern that is one word, which no wrapping can part."""
     return len(search.patterns) > 1 or re.search(r"[\w)][^\w\n]+\n?[^\n]", search.outline) is not None
 
 
-def wrap_point(search: Search, language: FileLanguage | None) -> str | None:
+def _wrap_point(search: Search, language: FileLanguage | None) -> str | None:
     """The point that the pattern reaches past, judged from the pattern alone, as a message names it."""
     wraps = language.wraps if language else {"brackets", "chains"}
     first, *later = (pattern.outline for pattern in search.patterns)
@@ -50,7 +92,7 @@ def wrap_point(search: Search, language: FileLanguage | None) -> str | None:
     return None
 
 
-def wrapped_matches(search: Search, language: FileLanguage, path: str, file: SourceFile) -> Iterator[Span]:
+def _wrapped_matches(search: Search, language: FileLanguage, path: str, file: SourceFile) -> Iterator[Span]:
     """The first line of each wrapped statement that matches once it is joined, though none of its lines does."""
     if not search.may_name(file.content):
         return

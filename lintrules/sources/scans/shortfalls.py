@@ -1,0 +1,55 @@
+"""Which values are wrong when a search misses something."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lintrules.analysis.hazard import Gives, Hazard, Miscounts, Partial
+from lintrules.analysis.uses import as_input, downstream
+from lintrules.ir.graph import Flow, Op, Scope, Value
+from lintrules.sources.conditions import match_leanings, runs_when
+from lintrules.sources.patterns.search import Recount
+
+_MANY = 10**6
+_MERGES = (Op.MERGE, Op.LOOPED)
+
+
+def shortfalls(flow: Flow, hazard: Hazard, result: Value, counted: Recount | None = None) -> Iterator[Hazard]:
+    """The hazard, once for each value that is short. `result` is a list of matches, their number, or a test for one."""
+    found = counted.matched if counted else None
+    for value in gathered(flow, result):
+        total = _in_the_end(value)
+        scenario = (
+            Miscounts(total, 1 if found is None else found, _MANY) if _is_number(value) else Partial(total, found)
+        )
+        yield hazard._replace(scenario=scenario)
+    nothing = {Op.FILTER: [] if result.name == "regex" else "", Op.COUNT: 0}.get(result.op, result.name == "!=")
+    # A test is asked of each line or file, so it can be wrong for one whatever it finds in the others.
+    if found and result.op in (Op.FILTER, Op.COUNT):
+        hazard = hazard._replace(assumes="what it finds today is taken out")
+    yield hazard._replace(scenario=Gives({result: nothing}))
+
+
+def gathered(flow: Flow, result: Value) -> Iterator[Value]:
+    """The values that hold, or count, what is found."""
+    if result.op in (Op.FILTER, Op.COUNT):
+        yield result
+    leans = match_leanings(result)
+    for value, lean in leans.items():
+        if lean and value is not result and (value.op, value.name) in ((Op.REDUCE, "sum"), (Op.FILTER, "if")):
+            yield value
+    grown = (*flow.values[Op.ARITHMETIC], *(record for record in flow.values[Op.RECORD] if record.name == "updated"))
+    for value in grown if result.region.nearest(Scope.LOOP) else ():
+        in_loop = value.order > result.order and value.region.nearest(Scope.LOOP) is not None
+        if in_loop and value.name in ("+", "|", "updated") and runs_when(value, leans):
+            yield value
+
+
+def _is_number(value: Value) -> bool:
+    return value.op in (Op.COUNT, Op.REDUCE) or (value.op is Op.ARITHMETIC and value.inputs[-1].constant in (1, "1"))
+
+
+def _in_the_end(grown: Value) -> Value:
+    """What a variable that grows in a loop holds after it."""
+    later = downstream(grown, lambda used, made: as_input(used, made) and made.op in _MERGES)
+    return max((value for value in later if value.op is Op.LOOPED), key=lambda value: value.order, default=grown)
