@@ -15,12 +15,13 @@ from lintrules.analysis.labels import function_names, is_called_a_part, labels_o
 from lintrules.analysis.lists import Form, Shape
 from lintrules.analysis.loops import loops_around
 from lintrules.analysis.outcome import Outcome
-from lintrules.analysis.outputs import as_content, given_out, sinks_of
+from lintrules.analysis.outputs import as_content, sinks_of
 from lintrules.analysis.readings import Kind, Reading, read
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
 from lintrules.analysis.uses import Role, Use, as_data, role_of, uses
 from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.phrases import sounds_like
@@ -36,9 +37,14 @@ _NUMBERS = (SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 
 
 def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
-    wrong, right = supposing({scenario.number: scenario.wrong}), Supposition({scenario.number: scenario.right})
+    wrong, right = (supposing({**scenario.given, scenario.number: one}) for one in (scenario.wrong, scenario.right))
+
+    def stays_wrong(used: Value, made: Value) -> bool:
+        known = wrong.value(made)
+        return as_content(used, made) and (known is UNSURE or known != right.value(made))
+
     sinks = [sink for sink in decided(flow, wrong) if _differs(sink.place, wrong, right)]
-    reports = given_out(flow, scenario.number, source, is_number=True)
+    reports = sinks_of(flow, uses(scenario.number, stays_wrong), source, is_number=True)
     sinks += (sink for sink in reports if wrong.reaches(sink.place))
     branches = (step for step in wrong.steps if isinstance(step, Branch) and not isinstance(step, Loop))
     tests = (guard.test for branch in branches for guard in branch.arms[0].guards if guard.test in wrong.affected)

@@ -70,6 +70,8 @@ class Miscounts(NamedTuple):
     number: Value
     wrong: Any
     right: Any
+    given: Mapping[Value, Any] = {}
+    """What else holds then, as that the list is empty."""
 
 
 class Partial(NamedTuple):

@@ -15,25 +15,12 @@ PACKAGE = Path(lintrules.__file__).parent
 # Rules, and paths under lintrules/, that are not yet on the shared analysis. Take each out as it moves.
 NOT_YET_MOVED = {
     # bounds
-    # counts
-    "miscounted-lines",
-    "single-line-scan",
-    "single-spelling",
-    "split-on-marker",
-    "rules/counts/_[!_]*",
     # ignores
     # proofs
     # status
     "rules/status/_[!_]*",
     # shared
     "flow/*",
-    "repairs/numbers.py",
-    "sources/files/greps.py",
-    "sources/files/paths.py",
-    "sources/lines/counts.py",
-    "sources/patterns/dialects.py",
-    "sources/scans/endings.py",
-    "sources/scans/origins.py",
 }
 
 

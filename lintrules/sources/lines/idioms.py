@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple
 
+from lintrules.analysis.counts import thresholds
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.supposition import Supposition
@@ -86,13 +87,8 @@ def _off_by(number: Value, error: int, least: int = 1) -> list[tuple[Any, Any]]:
     return [(right + error, right) for right in (*sorted(near), _ORDINARY)]
 
 
-def _tests(number: Value) -> list[Value]:
-    made = downstream(number, lambda used, made: as_input(used, made) and used.op is not Op.COMPARE)
-    return [value for value in made if value.op is Op.COMPARE]
-
-
 def _limits(number: Value) -> list[int]:
-    return [limit for test in _tests(number) for side in test.inputs if (limit := integer_of(side)) is not None]
+    return [limit for one in thresholds(number) if (limit := integer_of(one.other)) is not None]
 
 
 def _is_adjusted(number: Value) -> bool:
@@ -189,8 +185,7 @@ def _listing(flow: Flow, count: LineCount) -> Miscount | None:
         return Miscount(Idiom.UNENDED_LISTING, number, _off_by(number, -1), listing=listing) if is_short else None
     extra = sum(map(count.passes, listing.header))
     # `-gt 1` and `-ge 2` are how people say "any, besides the header".
-    meant = {">": extra, "<=": extra, "==": extra, "!=": extra, ">=": extra + 1, "<": extra + 1}
-    if not extra or any(meant.get(test.name, -1) == integer_of(test.inputs[1]) for test in _tests(number)):
+    if not extra or any(integer_of(one.other) == extra + (one.operator in (">=", "<")) for one in thresholds(number)):
         return None
     if listing.bare and count.sieves:
         listing = listing._replace(repair="put `tail -n +2` right after the command")

@@ -82,16 +82,9 @@ def _node_test(flow: Flow, row: Sibling, result: Value, node: Value) -> NodeTest
 
 
 def _visitors(flow: Flow) -> Iterator[NodeTest]:
-    for function in flow.functions:
-        row = siblings().get(function.name.rpartition("visit_")[2]) if "visit_" in function.name else None
-        text = function.fragment.text.content
-        if (
-            row
-            and not function.called
-            and "NodeVisitor" in text
-            and row.sibling not in text
-            and not _looks_up(flow, function)
-        ):
+    for function in (one for one in flow.functions if not one.called and "visit_" in one.name):
+        row, text = siblings().get(function.name.rpartition("visit_")[2]), function.fragment.text.content
+        if row and "NodeVisitor" in text and row.sibling not in text and not _looks_up(flow, function):
             parsed = [call.arguments[0] for call in flow.calls if call.name == "ast.parse" and call.arguments]
             reaches = [reach for source in parsed for reach in Origin(flow, source).coverage.reaches]
             coverage = Coverage(flow.project, reaches)

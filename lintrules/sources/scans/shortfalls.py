@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lintrules.analysis.hazard import Gives, Hazard, Miscounts, Partial
+from lintrules.analysis.outputs import as_content, is_count
 from lintrules.analysis.uses import as_input, downstream
 from lintrules.ir.graph import Flow, Op, Scope, Value
 from lintrules.sources.conditions import match_leanings, runs_when
 from lintrules.sources.patterns.search import Recount
 
-_MANY = 10**6
+_SOME, _MANY = 1, 10**6
 _MERGES = (Op.MERGE, Op.LOOPED)
 
 
@@ -19,10 +20,11 @@ def shortfalls(flow: Flow, hazard: Hazard, result: Value, counted: Recount | Non
     found = counted.matched if counted else None
     for value in gathered(flow, result):
         total = _in_the_end(value)
-        scenario = (
-            Miscounts(total, 1 if found is None else found, _MANY) if _is_number(value) else Partial(total, found)
-        )
-        yield hazard._replace(scenario=scenario)
+        counts = [total] if _is_number(value) else list(filter(is_count, downstream(total, _until_counted)))
+        for count in counts:
+            yield hazard._replace(scenario=Miscounts(count, _SOME if found is None else found, _MANY))
+        if not counts:
+            yield hazard._replace(scenario=Partial(total))
     nothing = {Op.FILTER: [] if result.name == "regex" else "", Op.COUNT: 0}.get(result.op, result.name == "!=")
     # A test is asked of each line or file, so it can be wrong for one whatever it finds in the others.
     if found and result.op in (Op.FILTER, Op.COUNT):
@@ -43,6 +45,10 @@ def gathered(flow: Flow, result: Value) -> Iterator[Value]:
         in_loop = value.order > result.order and value.region.nearest(Scope.LOOP) is not None
         if in_loop and value.name in ("+", "|", "updated") and runs_when(value, leans):
             yield value
+
+
+def _until_counted(used: Value, made: Value) -> bool:
+    return as_content(used, made) and not is_count(used) and made.op is not Op.CUT
 
 
 def _is_number(value: Value) -> bool:
