@@ -9,7 +9,7 @@ from lintrules.analysis.counts import thresholds
 from lintrules.analysis.decisions import decided, missed_in_loop
 from lintrules.analysis.effects import kind_of, side
 from lintrules.analysis.evidence import Handling, SinkKind
-from lintrules.analysis.handling import Handler, refusal
+from lintrules.analysis.handling import Handler, refusal, tests_behind
 from lintrules.analysis.hazard import Miscounts, Partial, Sink
 from lintrules.analysis.labels import function_names, is_called_a_part, labels_on, message_of, spoken, states_sample
 from lintrules.analysis.lists import Form, Shape
@@ -48,7 +48,8 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     sinks += (sink for sink in reports if wrong.reaches(sink.place))
     branches = (step for step in wrong.steps if isinstance(step, Branch) and not isinstance(step, Loop))
     tests = (guard.test for branch in branches for guard in branch.arms[0].guards if guard.test in wrong.affected)
-    sinks += (Sink(SinkKind.DECIDES, test) for test in tests if wrong.truth(test) is None)
+    compared = (one for test in tests if wrong.truth(test) is None for one in tests_behind(test, wrong))
+    sinks += (Sink(SinkKind.DECIDES, test) for test in compared if test.op is Op.COMPARE)
     stop = refusal(wrong)
     if stop is not None and refusal(right) is None:
         return Outcome([Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)

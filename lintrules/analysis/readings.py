@@ -158,6 +158,8 @@ def _comparison(value: Value, shape: Shape, made: Value) -> Reading | None:
     if made.name in ("in", "matches"):
         is_searched = made.inputs[made.name == "in"] is value and not shape.guessed
         return Reading(Kind.SEARCH, made, shape, made, {made: False}) if is_searched else None
+    if made.language == "python" and made.name == ("<=" if value is made.inputs[0] else ">="):  # A subset.
+        return Reading(Kind.SEARCH, made, shape, made, {made: True})
     if other.op is Op.CONSTANT and other.constant is None:
         return None
     is_nothing = other.constant in ("", "[]", "null") or (other.op is Op.LIST and not other.inputs)

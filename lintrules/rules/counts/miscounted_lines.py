@@ -63,7 +63,6 @@ from typing import TYPE_CHECKING
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Miscounts, Reaches, Repair, Source
-from lintrules.analysis.uses import as_input, downstream
 from lintrules.analysis.wording import name_of
 from lintrules.ir.graph import Flow, Op
 from lintrules.sources.scans.wording import place
@@ -132,7 +131,10 @@ def _doubled(flow: Flow, doubled: DoubledZero) -> Iterator[Hazard]:
         lambda _: Repair(second_zero_help(search, fallback), drop_second_zero(flow, printed, search, fallback)),
     )
     yield hazard
-    if any(value.op is Op.COMPARE and value.detail for value in downstream(printed, as_input)):
+    if doubled.is_a_setting:
+        message = f"{hazard.message}, and the CI host refuses the second"
+        yield hazard._replace(scenario=Reaches(SinkKind.FALSE_ALARM), message=message)
+    elif doubled.is_tested:
         message = f"{hazard.message}, and a test on it is an error"
         yield hazard._replace(scenario=Reaches(SinkKind.DECIDES), message=message)
 

@@ -58,7 +58,7 @@ echo "releasing $version"
 from collections.abc import Iterator
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
-from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Source
+from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Op
 from lintrules.sources.scans.wording import SHOWN, place, quantity, quoted
 
@@ -103,7 +103,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         yield Hazard(
             Source(cut.at, Likelihood.CERTAIN if is_today else Likelihood.PARTIAL),
             Mark(cut.at.span, "opens and closes on one line" if closes else "takes any occurrence for the real one"),
-            Reaches(SinkKind.BUILDS_ON) if mistake.takes_the_wrong_part or not is_today else Partial(cut.result),
+            Reaches(SinkKind.USED if mistake.keeps_the_right_part else SinkKind.BUILDS_ON),
             cause,
             Repair(_RANGE_HELP if closes else _FENCE_HELP if cut.marker.is_fence and not language else parser),
             tuple(Mark(decoy.span, "taken for the marker") for decoy in decoys[:SHOWN]),

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import as_data, downstream
+from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
-from lintrules.ir.graph import Flow, Op, Value
-from lintrules.ir.values import known_text, path_key, plain, upstream
+from lintrules.ir.graph import Effect, Flow, Op, Value
+from lintrules.ir.values import known_text, parts_of, path_key, plain, text_of, upstream
+from lintrules.knowledge.phrases import is_summary_path
 from lintrules.sources.conditions import guards_on, required
 from lintrules.sources.files import greps
 
@@ -23,6 +25,21 @@ class DoubledZero(NamedTuple):
     printed: Value
     search: Command
     fallback: Command
+
+    @property
+    def is_tested(self) -> bool:
+        """As a number, which two lines are not."""
+        return any(value.op is Op.COMPARE and value.detail for value in downstream(self.printed, as_input))
+
+    @property
+    def is_a_setting(self) -> bool:
+        """It is written as `name=value` to a CI host's file of outputs or variables, which takes one on each line."""
+        for role, step, path in uses(self.printed, as_data):
+            target = step.target if isinstance(step, Effect) and role is Role.PUBLISHED else None
+            is_assigned = any(value.op is Op.TEXT and re.match(r"[\w-]+=", text_of(value)) for value in path)
+            if target and is_assigned and not any(is_summary_path(part.name) for part in parts_of(target)):
+                return True
+        return False
 
 
 def doubled_zeros(flow: Flow) -> Iterator[DoubledZero]:

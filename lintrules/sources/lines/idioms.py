@@ -203,7 +203,7 @@ def _unended(flow: Flow, count: LineCount) -> Miscount | None:
         return Miscount(Idiom.UNENDED_TEXT, number, _off_by(number, -1))
     files = _files(flow, count.source) if count.ending is None else []
     file = next((file for file in files if file.content and not file.content.endswith("\n")), None)
-    if file is None:
+    if file is None or (isinstance(number.step, Command) and runs_per_item(number.step)):
         return None
     lines, last = len(file.line_starts), Span(file, file.line_starts[-1], len(file.content))
     # Among many files, such as all of a project's, the stray one is unusual input.

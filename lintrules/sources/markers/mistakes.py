@@ -38,11 +38,11 @@ class Mistake(NamedTuple):
     decoys: Sequence[Decoy] = ()
 
     @property
-    def takes_the_wrong_part(self) -> bool:
-        """It does so today. A range that opens again, or a line that is cut short, still holds the right part too."""
+    def keeps_the_right_part(self) -> bool:
+        """A range that opens again takes it along with more, and a line that is cut short keeps its start."""
         marker = self.cut.marker
-        keeps_the_rest = marker.kind == "comment" or (marker.is_fence and marker.kind == "range")
-        return self.risk is Risk.CLOSES_AT_ONCE or any(decoy.alone or not keeps_the_rest for decoy in self.decoys)
+        is_inexact = marker.kind == "comment" or (marker.is_fence and marker.kind == "range")
+        return is_inexact and bool(self.decoys) and not any(decoy.alone for decoy in self.decoys)
 
     @property
     def marker_text(self) -> str:

@@ -8,6 +8,7 @@ from lintrules.analysis.hazard import Gives, Hazard, Miscounts, Partial
 from lintrules.analysis.outputs import as_content, is_count
 from lintrules.analysis.uses import as_input, downstream
 from lintrules.ir.graph import Flow, Op, Scope, Value
+from lintrules.ir.values import alternatives, integer_of
 from lintrules.sources.conditions import match_leanings, runs_when
 from lintrules.sources.patterns.search import Recount
 
@@ -18,9 +19,9 @@ _MERGES = (Op.MERGE, Op.LOOPED)
 def shortfalls(flow: Flow, hazard: Hazard, result: Value, counted: Recount | None = None) -> Iterator[Hazard]:
     """The hazard, once for each value that is short. `result` is a list of matches, their number, or a test for one."""
     found = counted.matched if counted else None
-    for value in gathered(flow, result):
-        total = _in_the_end(value)
-        counts = [total] if _is_number(value) else list(filter(is_count, downstream(total, _until_counted)))
+    short = list(gathered(flow, result))
+    for total in map(_in_the_end, short):
+        counts = [total] if _is_number(total) else list(filter(is_count, downstream(total, _until_counted)))
         for count in counts:
             yield hazard._replace(scenario=Miscounts(count, _SOME if found is None else found, _MANY))
         if not counts:
@@ -29,7 +30,7 @@ def shortfalls(flow: Flow, hazard: Hazard, result: Value, counted: Recount | Non
     # A test is asked of each line or file, so it can be wrong for one whatever it finds in the others.
     if found and result.op in (Op.FILTER, Op.COUNT):
         hazard = hazard._replace(assumes="what it finds today is taken out")
-    yield hazard._replace(scenario=Gives({result: nothing}))
+    yield hazard._replace(scenario=Gives({value: [] for value in short if value.name == "if"} | {result: nothing}))
 
 
 def gathered(flow: Flow, result: Value) -> Iterator[Value]:
@@ -52,7 +53,9 @@ def _until_counted(used: Value, made: Value) -> bool:
 
 
 def _is_number(value: Value) -> bool:
-    return value.op in (Op.COUNT, Op.REDUCE) or (value.op is Op.ARITHMETIC and value.inputs[-1].constant in (1, "1"))
+    """A count, or a variable that starts at a number or goes up by one."""
+    terms = (one.inputs[-1] if one.op is Op.ARITHMETIC else one for one in alternatives(value))
+    return is_count(value) or any(integer_of(term) is not None for term in terms)
 
 
 def _in_the_end(grown: Value) -> Value:
