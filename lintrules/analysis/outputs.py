@@ -14,7 +14,7 @@ from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.analysis.write_backs import writes_back
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Value
+from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import parts_of, plain, text_of
 from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_summary_path
@@ -58,7 +58,8 @@ def _explains_a_failure(effect: Effect) -> bool:
     leaves = effect.region.leaves
     if effect.act is Act.RAISE or (effect.act is Act.PRINT and leaves is not None and fails(leaves)):
         return True
-    return effect.act is Act.PRINT and bool(effect.region.guards) and complains(effect)
+    call = effect.region.region if effect.region.scope is Scope.FUNCTION and effect.region.called else effect.region
+    return effect.act is Act.PRINT and bool(call.guards) and complains(effect)
 
 
 def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool) -> SinkKind | None:
@@ -72,7 +73,7 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
             return SinkKind.TOTAL
         if is_number and _is_message(use, effect):
             return _stated(use, is_shown=True)
-        return SinkKind.ANSWERS if is_number and _is_metric(effect) else _handed_to(flow, use, effect)
+        return SinkKind.ANSWERS if is_number and _is_given_the_answer(effect) else _handed_to(flow, use, effect)
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:
         return None
@@ -124,7 +125,10 @@ def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
     return SinkKind.DEPLOYS if action_of(flow, effect) is SinkKind.DEPLOYS else SinkKind.USED
 
 
-def _is_metric(effect: Effect) -> bool:
+def _is_given_the_answer(effect: Effect) -> bool:
+    """A metrics service is, and so is an action of a CI job."""
+    if effect.language == "plan":
+        return True
     if (request := request_of(effect)) is not None:
         return request.method in ("POST", "PUT")
     if isinstance(effect, Command):

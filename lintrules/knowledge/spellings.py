@@ -116,6 +116,7 @@ class Sibling(NamedTuple):
     common: bool
     weak: bool
     reads: str = ""
+    labels: Sequence[str] = ()
 
 
 @cache

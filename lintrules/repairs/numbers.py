@@ -12,6 +12,7 @@ from lintrules.ir.graph import Flow, Op, Value
 from lintrules.repairs.editing import editable_source, replace
 from lintrules.repairs.exits import callers_are_seen, ends_the_run
 from lintrules.sources.lines.doubled_zero import DOUBLED, SINGLE
+from lintrules.sources.traits import is_known_to
 from lintrules.text import HOLE
 
 
@@ -63,7 +64,7 @@ def drop_second_zero(flow: Flow, stream: Value, search: Command, echo: Command) 
         return None
     may_be_invalid = any(HOLE in word for word in search.argv) and not search.options.has("-F", "--fixed-strings")
     may_be_invalid = may_be_invalid or search.options.has("-P", "--perl-regexp")  # BusyBox and BSD have none.
-    if may_be_invalid or _hides_a_writer(search) or echo.node.redirects or echo.program not in ("echo", "printf"):
+    if may_be_invalid or _hides_a_writer(search) or echo.node.redirects or not is_known_to("prints", echo):
         return None
     traces = (one for one in flow.values[Op.STREAM] if one.node is stream.node)
     if not all(_excuses_nothing(flow, one) for one in traces):

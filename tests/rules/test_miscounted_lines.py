@@ -25,7 +25,7 @@ def test_the_fix_mends_the_number(tmp_path, code, before, after):
     ("name", "code", "said"),
     [
         ("count.sh", 'n=$(grep -c x a.log || echo 0)\necho "errors=$n" >> "$GITHUB_OUTPUT"', "two lines"),
-        ("count.sh", 'n=$(grep -c x a.log || echo 0)\n[ "$n" -le "$LIMIT" ] || exit 1', "is an error"),
+        ("count.sh", 'n=$(grep -c x a.log || echo 0)\n[ "$n" -le "$LIMIT" ] || exit 1', "fails where it should pass"),
         ("count.sh", 'list=$(git diff --name-only)\necho "$(echo "$list" | wc -l) files"', "counts as 1"),
         ("count.py", "print(open('closed.txt').read().count('\\n') + 1, 'lines')", "one too high"),
         ("count.py", "print(open('open.txt').read().count('\\n'))", "no final newline"),

@@ -1,7 +1,7 @@
 from support.linting import lint, lint_report
 
+from lintrules.sources.patterns import budget
 from lintrules.sources.patterns import pattern as patterns
-from lintrules.sources.scans import scan
 
 TREE = {
     "src/lib.rs": (
@@ -63,7 +63,7 @@ def test_a_catastrophic_pattern_is_listed_as_unchecked(tmp_path, monkeypatch):
 
 
 def test_a_script_whose_time_for_counting_is_spent_keeps_its_findings(tmp_path, monkeypatch):
-    monkeypatch.setattr(scan, "SECONDS_PER_SCRIPT", 1e-9)
+    monkeypatch.setattr(budget, "SECONDS_PER_SCRIPT", 1e-9)
     script = count(r"grep -c '#\[test\]' src/lib.rs") + count(r"grep -rc '#\[test\]' src")
     report = lint_report(tmp_path, {**TREE, "check.sh": script}, select="single-spelling")
     (finding,), (entry,) = report.findings, report.unchecked
@@ -77,4 +77,4 @@ def test_a_family_from_configuration(tmp_path):
     )
     tree = {"honestlint.toml": config, "app/a.py": "@job(1)\ndef a(): ...\n@cron_job(2)\ndef b(): ...\n"}
     (finding,) = findings(tmp_path, "check.sh", count("grep -r '@job(' app | wc -l"), tree)
-    assert finding.message.startswith("this count of jobs finds 1 line; 1 more is spelled like `@cron_job(2)`")
+    assert finding.message.startswith("this search for jobs finds 1 line; 1 more is spelled like `@cron_job(2)`")

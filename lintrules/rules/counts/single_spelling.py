@@ -61,8 +61,7 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Op
 from lintrules.sources.scans import signs
-from lintrules.sources.scans.wording import SHOWN, UNSEEN, both_numbers, missed_marks, quantity, quoted
-from lintrules.text import Span
+from lintrules.sources.scans.wording import UNSEEN, both_numbers, missed_files, missed_marks, quantity, quoted
 
 PYTHON_SIGNS = (
     *signs.PYTHON_SIGNS,
@@ -120,14 +119,13 @@ def _in_file_names(flow: Flow) -> Iterator[Hazard]:
             outcome = f"it finds {quantity(len(choice.coverage.paths), 'files')} but not {left_out}"
         else:
             outcome = f"one that ends in `{choice.other}` is left out"
-        files = filter(None, map(flow.project.read, missed[:SHOWN]))
         hazard = Hazard(
             Source(choice.at, choice.likelihood),
             Mark(choice.at.span, f"no `{choice.other}`"),
             Partial(choice.user),
             f"this takes only the {choice.family.name} that end in `{choice.taken}`: {outcome}",
             Repair(f"take `*{choice.other}` too"),
-            missed_marks([Span(file, 0, len(file.line(1))) for file in files]),
+            missed_files(flow, missed),
         )
         for value in choice.short:
             is_search = value.op is Op.FILTER

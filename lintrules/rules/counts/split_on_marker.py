@@ -93,7 +93,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         if decoys:
             span = decoys[0].span
             more = f" (and in {quantity(len(decoys) - 1, 'more files')})" * (len(decoys) > 1)
-            marker = quoted(span.source) if span.source else "a blank line"
+            marker = quoted(decoys[0].text) if decoys[0].text else "a blank line"
             cause = f"{marker} also stands {decoys[0].what}, at {place(flow, span)}{more}"
             cause += ", so the text is cut in the wrong place"
         else:

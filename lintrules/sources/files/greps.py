@@ -21,7 +21,7 @@ from lintrules.text import HOLE
 
 _FLAG_DIALECTS: dict[Dialect, tuple[str, ...]] = {
     "fixed": ("-F", "--fixed-strings"),
-    "perl": ("-P", "--perl-regexp", "--pcre2"),
+    "pcre": ("-P", "--perl-regexp", "--pcre2"),
     "extended": ("-E", "--extended-regexp"),
 }
 

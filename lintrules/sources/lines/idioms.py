@@ -138,7 +138,8 @@ def _empty_as_one(count: LineCount) -> Miscount | None:
     if not Supposition(given).reaches(count.number):
         return None
     idiom = Idiom.EMPTY_PIECE if count.method == "pieces" else Idiom.EMPTY_LINE
-    return Miscount(idiom, count.number, [(1, 0)], _chance_of_none(text), given)
+    likelihood = Likelihood.CERTAIN if 0 in _limits(count.number) else _chance_of_none(text)
+    return Miscount(idiom, count.number, [(1, 0)], likelihood, given)
 
 
 def _never_empty(pieces: Value) -> Miscount | None:
@@ -196,8 +197,8 @@ def _listing(flow: Flow, count: LineCount) -> Miscount | None:
 def _unended(flow: Flow, count: LineCount) -> Miscount | None:
     """Newlines are counted in a text that has none at its end."""
     number = count.number
-    # `text.count("\n") > 1` asks about line breaks, and is no count of lines.
-    if count.method != "newlines" or _checks_ending(count) or (number.name == "matches" and _limits(number) == [1]):
+    asks_about_breaks = number.name == "matches" and _limits(number) and not _is_called(number, "length")
+    if count.method != "newlines" or _checks_ending(count) or asks_about_breaks:
         return None
     if count.ending == "none" and count.source.op not in (Op.CONSTANT, Op.TEXT, Op.UNKNOWN):
         return Miscount(Idiom.UNENDED_TEXT, number, _off_by(number, -1))

@@ -49,6 +49,10 @@ class Decoy(NamedTuple):
     what: str
     alone: bool = False
 
+    @property
+    def text(self) -> str:
+        return self.span.source
+
 
 def find_decoy(marker: Marker, path: str, file: SourceFile) -> Decoy | None:
     language = language_of(path)

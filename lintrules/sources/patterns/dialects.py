@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-Dialect = Literal["basic", "extended", "awk", "fixed", "perl", "rust", "python"]
+Dialect = Literal["basic", "extended", "awk", "fixed", "pcre", "rust", "python"]
 """`basic` and `extended` are POSIX with the GNU escapes. `awk` is extended, with `\\t` and escapes in brackets."""
 
 WILD = "\ufdd1"
@@ -26,14 +26,14 @@ def translate(pattern: str, dialect: Dialect) -> str:
         return re.escape(pattern)
     if dialect == "python":
         return pattern
-    if dialect == "perl":
-        return re.sub(r"(?s)\\Q(.*?)(?:\\E|\Z)|\\.", _perl_escape, pattern)
+    if dialect == "pcre":
+        return re.sub(r"(?s)\\Q(.*?)(?:\\E|\Z)|\\.", _pcre_escape, pattern)
     if dialect == "rust":
         return re.sub(r"(?s)\\(.)", lambda found: _WORD_EDGES.get(found[1], found[0]), pattern)
     return _posix(pattern, dialect)
 
 
-def _perl_escape(found: re.Match[str]) -> str:
+def _pcre_escape(found: re.Match[str]) -> str:
     return re.escape(found[1]) if found[1] is not None else {r"\Z": r"(?=\n?\Z)"}.get(found[0], found[0])
 
 

@@ -74,7 +74,7 @@ def _node_test(flow: Flow, row: Sibling, result: Value, node: Value) -> NodeTest
     fields = {value.name for value in downstream(node.inputs[0]) if value.op is Op.FIELD} if node.inputs else set()
     if names is None or not (_is_walked(node) or _is_top_level(node)) or (row.reads and row.reads not in fields):
         return None
-    if {"sync", "synchronous"}.intersection(words_in(label_of(result, *gathered(flow, result)))):
+    if set(row.labels).intersection(words_in(label_of(result, *gathered(flow, result)))):
         return None
     tree = next((one for one in upstream(node) if _is_call(one, "ast.parse") and one.inputs), None)
     coverage = Origin(flow, tree.inputs[0]).coverage if tree else Coverage(flow.project, [])

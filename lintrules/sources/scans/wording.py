@@ -40,3 +40,8 @@ def both_numbers(flow: Flow, counted: Recount, how: str) -> str:
 
 def missed_marks(missed: Sequence[Span]) -> tuple[Mark, ...]:
     return tuple(Mark(span, "missed") for span in missed[:SHOWN])
+
+
+def missed_files(flow: Flow, paths: Sequence[str]) -> tuple[Mark, ...]:
+    files = filter(None, map(flow.project.read, paths[:SHOWN]))
+    return missed_marks([Span(file, 0, len(file.line(1))) for file in files])

@@ -25,7 +25,7 @@ CASES = [
     *[("basic", ["grep"], one) for one in [*SHARED, *POSIX, r"\(^a\)", r"\(a$\)", r"b\|^a", r"\(*a\)", r"a\{,1\}b"]],
     *[("extended", ["grep", "-E"], one) for one in [*SHARED[:6], *SHARED[7:], *POSIX, r"(ab)\1", "(a|)b", "a{,1}b"]],
     *[("fixed", ["grep", "-F"], one) for one in SHARED],
-    *[("perl", ["grep", "-P"], one) for one in [r"\d", r"a\tb", r"(?<=a)b", r"\Qa.b\E", r"a\Kb", r"a\hb", "(?i)A"]],
+    *[("pcre", ["grep", "-P"], one) for one in [r"\d", r"a\tb", r"(?<=a)b", r"\Qa.b\E", r"a\Kb", r"a\hb", "(?i)A"]],
 ]
 
 
@@ -71,7 +71,7 @@ def test_agrees_with_awk(pattern):
 
 
 @pytest.mark.parametrize(
-    ("dialect", "pattern"), [("basic", r"\(a"), ("extended", "[a"), ("python", "(?P<"), ("perl", "*")]
+    ("dialect", "pattern"), [("basic", r"\(a"), ("extended", "[a"), ("python", "(?P<"), ("pcre", "*")]
 )
 def test_an_invalid_pattern_matches_nothing(dialect, pattern):
     assert selected(dialect, pattern) == []
