@@ -73,9 +73,8 @@ def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> O
     result = reading.result
     if reading.kind not in _ENDS and any(states_sample(message, cap) for message in _verdicts_on(result)):
         return Outcome([], [])
-    is_number = reading.kind in (Kind.COUNT, Kind.TALLY)
-    claims = [use for use in uses(result, as_content) if _is_claim(use, reading, cap)]
-    sinks = list(sinks_of(flow, claims, source, is_number=is_number))
+    claims = uses(result, as_content) if reading.kind in (Kind.COUNT, Kind.TALLY) else ()
+    sinks = list(sinks_of(flow, (use for use in claims if _is_claim(use, reading, cap)), source, is_number=True))
     if reading.kind is Kind.TALLY:  # Beside a sum, "total" only says that amounts were added up.
         sinks = [sink._replace(kind=SinkKind.ANSWERS) if sink.kind is SinkKind.TOTAL else sink for sink in sinks]
     tests, given = [result], reading.missed
@@ -90,6 +89,7 @@ def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> O
     wrong = supposing(given)
     right = Supposition({result: _MANY}) if reading.kind is Kind.COUNT else None
     if (stop := refusal(wrong)) and (right is None or refusal(right) is None):
+        sinks = [sink for sink in sinks if sink.kind is not SinkKind.DECIDES]
         return Outcome([*sinks, Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
     sinks += (sink for sink in decided(flow, wrong) if right is None or _differs(sink.place, wrong, right))
     return Outcome(sinks, [], wrong.exhausted)
@@ -145,10 +145,11 @@ def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
     role = role_of(step, reading.result)
     if isinstance(reading.place, Loop):
         yield from missed_in_loop(flow, reading.place, reading.place.over or reading.result)
-        yield Sink(SinkKind.SKIPS_WORK, step, step)
+        yield Sink(SinkKind.SKIPS_WORK, reading.result, step)
     elif role is Role.ARGUMENT:
         if action_of(flow, step) is not None:
-            yield Sink(SinkKind.SWEEPS, step, step)
+            is_lookup = reading.kind is Kind.WHOLE and reading.shape.search and isinstance(step, Command)
+            yield Sink(SinkKind.USED if is_lookup else SinkKind.SWEEPS, step, step)
         elif reading.kind is Kind.SWEEP:
             yield Sink(SinkKind.SKIPS_CHECK if kind_of(flow, step) == "check" else SinkKind.SKIPS_WORK, step, step)
     elif role is not None and role is not Role.PRINTED:

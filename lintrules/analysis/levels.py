@@ -40,11 +40,11 @@ DEPLOYS       D       D     D    s     D       s      s      s      s        s  
 COUNTED       D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
 STORED        D       D     D    s     s       s      s      .      s        s       s     s       s         .          .     .
 SWEEPS        D       D     s    s     D       s      s      .      s        s       s     s       s         .          s     s
-FALSE_ALARM   D       s     s    s     s       s      s      .      s        s       s     s       s         .          s     s
-ACTS          D       D     s    s     s       s      s      s      s        s       s     s       s         .          .     s
+FALSE_ALARM   D       s     s    s     s       s      .      .      s        s       s     s       s         .          s     s
+ACTS          D       D     s    s     D       s      s      s      s        s       s     s       s         .          .     s
 SAYS_NONE     D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
 SKIPS_WORK    D       D     s    s     s       s      s      .      s        s       s     s       s         .          .     s
-DECIDES       s       s     s    .     s       s      .      .      s        s       .     .       .         .          .     .
+DECIDES       s       s     s    .     D       s      .      .      s        s       .     .       .         .          .     .
 USED          s       s     s    s     s       s      .      .      s        .       .     .       s         .          .     .
 ESCAPES       s       s     s    s     s       s      s      .      s        s       s     .       .         .          .     .
 PRINTED       s       s     s    .     s       s      .      .      s        .       .     .       .         .          .     .

@@ -128,7 +128,9 @@ def _read_key(shape: Shape, field: Value) -> Shape | None:
     if field.detail == "attribute" and field.name in names("bodies"):
         # A client's `.data` is the list where the list is not the reply itself.
         return None if field.name == "data" and shape.form is Form.LIST and not shape.path else shape
-    return shape._replace(path=rest) if head == (ANY_KEY,) and not sounds_like("bound", field.name) else None
+    may_be_rows = field.name in names("row_attributes") if field.detail == "attribute" else True
+    is_list = head == (ANY_KEY,) and may_be_rows and not sounds_like("bound", field.name)
+    return shape._replace(path=rest) if is_list else None
 
 
 def _through_wrapping(shape: Shape, made: Value) -> Shape | None:

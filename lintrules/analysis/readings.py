@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.lists import Form, Shape, advance, follow, keeps_all
 from lintrules.analysis.loops import Sweep
 from lintrules.analysis.uses import Role, role_of
@@ -187,5 +188,6 @@ def _of_step(value: Value, shape: Shape, step: Step) -> Reading | None:
     if shape.item is not None and isinstance(shape.item.step, Loop):
         return None
     takes_each = isinstance(step, Call) and step.receiver is not None and step.method in names("sweeping_methods")
-    is_sweep = role is Role.ARGUMENT and (takes_each or (shape.form is Form.ITEMS and step.act is Act.RUN))
+    runs_each = isinstance(step, Command) and (shape.form is Form.ITEMS or runs_per_item(step))
+    is_sweep = role is Role.ARGUMENT and (takes_each or runs_each)
     return Reading(Kind.SWEEP if is_sweep else Kind.WHOLE, step, shape, value, step=step)

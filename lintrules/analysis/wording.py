@@ -47,6 +47,8 @@ def consequence(sink: Sink) -> str:
         return "later programs are run with it"
     if sink.kind is SinkKind.SKIPS_CHECK and isinstance(sink.place, Value) and _decides_a_branch(sink.place):
         return f"{name_of(sink.effect, 'a check')} is skipped"
+    if sink.kind is SinkKind.SKIPS_WORK and not (isinstance(sink.place, Value) and _decides_a_branch(sink.place)):
+        return consequence(sink._replace(kind=SinkKind.SWEEPS))
     return _CONSEQUENCES[sink.kind][0].format(it=name_of(sink.effect, "the code"), unit=unit)
 
 

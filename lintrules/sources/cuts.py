@@ -63,13 +63,23 @@ class Cut(NamedTuple):
 
 
 def unguarded_readings(flow: Flow, cut: Cut) -> list[Reading]:
-    """The counts and searches of what is kept, unless the code can tell that there was more, or comes back for it."""
-    kinds = (Kind.COUNT, Kind.TALLY) if _is_header(cut) else (Kind.COUNT, Kind.TALLY, Kind.SEARCH)
+    """The counts and searches of what is kept, unless the code can tell that there was more, or comes back for it.
+
+    A caller who says how many to search knows what the answer covers.
+    """
+    kinds = (Kind.COUNT, Kind.TALLY) if cut.cap is None or _is_header(cut) else (Kind.COUNT, Kind.TALLY, Kind.SEARCH)
     readings = [one for one in read(flow, _starts(cut))[1] if one.kind in kinds]
     if not readings or _is_batch(cut) or _is_whole_counted(cut):
         return []
+    if any(_divides(one.result) for one in readings):
+        return []
     tests = (test for one in readings if one.kind is Kind.COUNT for test in thresholds(one.result))
     return [] if any(_asks_if_full(cut, test) for test in tests) else readings
+
+
+def is_worked_through(flow: Flow, cut: Cut) -> bool:
+    """Something is done with each that is kept, so their number also tells how much was done."""
+    return any(one.kind is Kind.SWEEP for one in read(flow, _starts(cut))[1])
 
 
 def _starts(cut: Cut) -> list[tuple[Value, Shape]]:
@@ -91,6 +101,13 @@ def _is_header(cut: Cut) -> bool:
     while whole.op is Op.MAP and whole.name in ("lines", "split", "text"):
         whole = plain(whole.inputs[0])
     return whole.op is Op.FILE
+
+
+def _divides(count: Value) -> bool:
+    """A rate or a mean is of the part, and the count is its denominator."""
+    forms = downstream(count, lambda used, made: made.op in (Op.MAP, Op.RECORD, Op.FIELD, Op.MERGE))
+    made = (user for form in forms for user in form.users if isinstance(user, Value) and user.op is Op.ARITHMETIC)
+    return any(one.name in ("/", "//") and one.inputs[-1] in forms for one in made)
 
 
 def _is_batch(cut: Cut) -> bool:

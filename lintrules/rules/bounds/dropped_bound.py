@@ -133,7 +133,10 @@ def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
 
 
 def _likelihood(page: Page, reading: Reading) -> Likelihood:
-    """What is looked up in a history is mostly recent. A name can say that only the latest are meant."""
+    """What is looked up in a history is mostly recent, and a name can say that only the latest are meant.
+
+    What is worked through under one label is a queue, which that work keeps short.
+    """
     is_lookup = reading.kind is Kind.MATCH or (page.source.history and reading.kind in (Kind.SEARCH, Kind.WHOLE))
     if is_lookup and page.order == "newest" and not page.has_window:
         return Likelihood.WINDOW
@@ -142,7 +145,8 @@ def _likelihood(page: Page, reading: Reading) -> Likelihood:
     if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):
         return Likelihood.WINDOW
     is_plain_count = reading.kind is Kind.COUNT and reading.shape.search is None
-    return Likelihood.SELDOM if page.is_whole and not is_plain_count else page.likelihood
+    is_queue = page.has_topic and reading.step is not None and page.likelihood is Likelihood.PARTIAL
+    return Likelihood.SELDOM if is_queue or (page.is_whole and not is_plain_count) else page.likelihood
 
 
 def _is_lost_in_request(page: Page, reading: Reading) -> bool:

@@ -92,7 +92,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
     is_used = any(isinstance(user, Value) for value in cut_lists for user in value.users)
     if not is_used and not flow.calls and not flow.effects[Act.BREAK]:
         return
-    from lintrules.sources.cuts import cuts_in, unguarded_readings
+    from lintrules.sources.cuts import cuts_in, is_worked_through, unguarded_readings
 
     for cut in cuts_in(flow):
         kept = f"{cut.cap} items" if cut.cap else "a limited number of items"
@@ -106,12 +106,14 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             needs = out_of_reach(reading.result, cut.cap) if is_fixed else None
             if needs is not None:
                 cause = f"the count stops at {kept}, short of {needs}"
+            is_of_work = reading.kind is not Kind.SEARCH and needs is None and is_worked_through(flow, cut)
             yield Hazard(
                 Source(cut.place, cut.likelihood if needs is None else Likelihood.CERTAIN),
                 Mark(cut.place.span, f"this keeps {kept}"),
                 Partial(cut.kept, cut.cap, reading),
                 cause,
                 Repair(advice),
+                assumes="the number is meant of the list, and not of the work done on it" * is_of_work,
             )
 
 

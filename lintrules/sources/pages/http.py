@@ -85,9 +85,8 @@ def graphql_pages(whole: Page, query: Parameter | None) -> Iterator[Page]:
         for name, argument in (("first", connection.size), ("after", connection.cursor)):
             variable = whole.parameters.get(argument[1:]) if argument.startswith("$") else None
             if variable or (argument and (name == "first" or argument == HOLE)):
-                parameters.add(
-                    (variable or Parameter(name, argument, query.values if query else ()))._replace(name=name)
-                )
+                made_from = query.values if query and not argument.isdecimal() else ()
+                parameters.add((variable or Parameter(name, argument, made_from))._replace(name=name))
         if connection.cursor:
             parameters.opaque = whole.parameters.opaque
         page = Page(source, whole.step, whole.replies, parameters)

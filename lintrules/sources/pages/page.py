@@ -131,7 +131,7 @@ class Page:
         if self.limit is not None and not self.filters_late and not self.has_window:
             if not self.limit.is_written:
                 return Likelihood.WINDOW
-            if (self.cap or 0) < min(self.source.size or _FEW, _FEW):
+            if (self.cap or 0) < min(self.source.size or _FEW, _FEW) and not self.source.few:
                 return Likelihood.WINDOW if self.order == "newest" else Likelihood.CHOSEN
         return Likelihood.SELDOM if self.stays_small else Likelihood.PARTIAL
 
@@ -166,6 +166,11 @@ class Page:
         if not chosen:
             return self.source.order
         return "newest" if any("desc" in text for text in chosen) else "chosen"
+
+    @property
+    def has_topic(self) -> bool:
+        """The server has picked those of one label, author or search."""
+        return bool(self.parameters.all(name for name in paging.words("topics") if name not in self.source.needs))
 
     @property
     def has_window(self) -> bool:
