@@ -42,9 +42,16 @@ def only_if(holds: Supposition, fails: Supposition) -> list[Effect]:
 
 
 def tells_apart(first: Supposition, second: Supposition) -> bool:
-    """The code goes another way in the one case than in the other, or fails in only one."""
+    """The code goes another way in the one case than in the other, or fails in only one.
+
+    A listing that is printed is for the eye, though its status ends the script. Only a health check has no reader.
+    """
     taken = [{one.taken for one in each.decisions if not isinstance(one.branch, Loop)} for each in (first, second)]
-    return (bool(taken[0]) and taken[0] != taken[1]) or (refusal(first) is None) != (refusal(second) is None)
+    if taken[0] and taken[0] != taken[1]:
+        return True
+    prints = (step for step in first.steps if isinstance(step, Effect) and step.act is Act.PRINT)
+    is_shown = any(step.fragment.role != "healthcheck" for step in prints)
+    return not is_shown and (refusal(first) is None) != (refusal(second) is None)
 
 
 def answer_of(supposition: Supposition) -> tuple[Effect, bool] | None:

@@ -3,7 +3,7 @@
 A check that looks for trouble and finds none has proved something only if it looked. There are four ways not to:
 
 - **A search of nothing.** `grep` exits 2 on a missing path, and `if grep` or `! grep` reads that as no match.
-- **An empty list.** A loop over a glob or over `find`, or `all(..)` over a selection, finds no fault in no items.
+- **An empty list.** A loop over a glob or over `find`, or `all(..)` over results, finds no fault in no items.
 - **`! command` under errexit.** The shell never stops on a negated command, so anywhere but at the end of a script or
   function the assertion does nothing.
 - **`git diff` that cannot see the change.** It ignores new files after a generator, paths that do not exist, and
@@ -187,7 +187,10 @@ def _searches(flow: Flow) -> Iterator[Hazard]:
             if command.shell is None
             else f"test it first with `test -e {paths.start} || exit 2`"
         )
-        label, message = "fails on a missing path", f"if the path is missing, `{command.title}` finds nothing"
+        label, message = (
+            "fails on a missing path",
+            f"if the path is missing or holds no such file, `{command.title}` finds nothing",
+        )
         if paths.absent:
             label, message = "searches nothing", f"the project has no `{paths.absent}`, so nothing is searched"
             advice = f"correct the path, and {advice}"
@@ -214,10 +217,10 @@ def _sweeps(flow: Flow) -> Iterator[Hazard]:
 def _reductions(flow: Flow) -> Iterator[Hazard]:
     from lintrules.sources.gates.reductions import empty_reductions
 
-    for value, is_selected, is_of_results, scenario in empty_reductions(flow):
+    for value, is_selected, scenario in empty_reductions(flow):
         test = "length > 0 and all(..)" if value.language == "jq" else "items and all(..)"
         yield Hazard(
-            Source(value, Likelihood.QUERY if is_selected and is_of_results else Likelihood.LOCAL),
+            Source(value, Likelihood.QUERY if is_selected else Likelihood.LOCAL),
             Mark(value.span, "true of an empty list"),
             scenario,
             f"if {'nothing is selected' if is_selected else 'the list is empty'}, `all` is true",

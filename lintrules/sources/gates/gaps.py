@@ -14,7 +14,7 @@ from lintrules.ir.values import known_text, path_key, text_of, upstream
 from lintrules.knowledge.gates import word_of
 from lintrules.sources.commands import likelihood_of_no_answer
 from lintrules.sources.files.paths import covered_by
-from lintrules.sources.gates.absence import Standing, signs_of_absence, standing_of
+from lintrules.sources.gates.absence import Standing, shares_files, signs_of_absence, standing_of
 from lintrules.sources.gates.sameness import twins_of
 
 Cause = Literal["missing", "unmatched", "absent", "failed"]
@@ -58,6 +58,9 @@ def signs_of(flow: Flow, gap: Gap, comparison: Value) -> dict[Value, Any]:
     """The same gap, as the rest of the code meets it."""
     if gap.cause == "missing":
         return signs_of_absence(flow, [file.inputs[0] for file in gap.files], comparison)
+    if isinstance(asked := gap.origin.step, Command) and gap.cause == "failed" and asked.facts.kind == "query":
+        others = (one for one in flow.commands if one.title == asked.title and shares_files(one, asked))
+        return {value: known for one in others for value, known in ((one.reply, ""), (one.ok, Failed(1)))}
     return dict.fromkeys(twins_of(flow, gap.origin), gap.given[gap.origin])
 
 

@@ -1,4 +1,4 @@
-"""`all` over a list that may be empty."""
+"""`all` over a list of results that may be empty: each must have passed, as `run.conclusion == "success"` shows."""
 
 from __future__ import annotations
 
@@ -21,11 +21,8 @@ _FROM_OUTSIDE = (Op.PICK, Op.OUTPUT, Op.CALL, Op.FILE, Op.UNKNOWN, Op.FIELD, Op.
 
 
 class Reduction(NamedTuple):
-    """It `is_of_results` if each item must have passed, as `run.conclusion == "success"` shows."""
-
     value: Value
     is_selected: bool
-    is_of_results: bool
     scenario: Passes
 
 
@@ -38,19 +35,18 @@ def empty_reductions(flow: Flow) -> Iterator[Reduction]:
             continue
         element = list(islice(upstream(value, lambda one: one.op is not Op.ITEM), _MAX_ELEMENT))
         words = (text_of(one) if one.op is Op.CONSTANT else one.name for one in element if one not in chain)
-        is_of_results = word_of("result", *words, *chain[0].names) is not None
+        # `all(state != "failed" ..)` asks for none, and is right about an empty list.
+        is_ban = any(one.op is Op.COMPARE and one.name == "!=" for one in element)
+        if is_ban or not word_of("result", *words, *chain[0].names):
+            continue
         emptied = next((one for one in chain if one.op in (Op.FILTER, Op.FIELD)), chain[-1])
-        is_selected = emptied.op is Op.FILTER
-        if is_of_results or is_selected:
-            lists = [one for one in chain[: chain.index(emptied) + 1] if _is_a_list(one)]
-            signs: dict[Value, Any] = {twin: [] for one in lists for twin in twins_of(flow, one)}
-            # `jq -e` asks whether it was given a document, and `[]` is one.
-            inputs = (user for one in chain for user in one.users if isinstance(user, Value) and user.op is Op.PRESENT)
-            given: dict[Value, Any] = {
-                one: True for one in (value, *inputs) if one is value or isinstance(one.step, Command)
-            }
-            scenario = Passes(given | {one: [] for one in lists}, {value: False}, signs)
-            yield Reduction(value, is_selected, is_of_results, scenario)
+        lists = [one for one in chain[: chain.index(emptied) + 1] if _is_a_list(one)]
+        signs: dict[Value, Any] = {twin: [] for one in lists for twin in twins_of(flow, one)}
+        # `jq -e` asks whether it was given a document, and `[]` is one.
+        tests = (user for one in chain for user in one.users if isinstance(user, Value) and user.op is Op.PRESENT)
+        given: dict[Value, Any] = {one: True for one in tests if isinstance(one.step, Command)}
+        given |= {value: True, **{one: [] for one in lists}}
+        yield Reduction(value, emptied.op is Op.FILTER, Passes(given, {value: False}, signs))
 
 
 def _is_a_list(value: Value) -> bool:

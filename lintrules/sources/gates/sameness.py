@@ -92,10 +92,16 @@ def _alike(left: Value, right: Value, depth: int) -> bool:
     if left.op is Op.CONSTANT:
         return left.constant == right.constant
     if left.op is Op.FILE:
-        return path_key(left.inputs[0]) == path_key(right.inputs[0]) and left.inputs[1:] == right.inputs[1:]
+        return _location(left) == _location(right) and left.inputs[1:] == right.inputs[1:]
     if not depth or left.op not in _PURE or not _made_alike(left, right, depth):
         return False
     return all(_alike(one, other, depth - 1) for one, other in zip(left.inputs, right.inputs, strict=True))
+
+
+def _location(file: Value) -> tuple[object, ...]:
+    """One path names another file in another folder, or under another `ssh`."""
+    reader = file.step if isinstance(file.step, Command) else None
+    return path_key(file.inputs[0]), reader and reader.folder, reader and reader.launcher
 
 
 def _made_alike(left: Value, right: Value, depth: int) -> bool:

@@ -80,7 +80,8 @@ def _unguarded(remark: Remark, claim: Claim, tied: Tied) -> Reassurance | None:
     if is_of_file and is_of_writers and not is_update:
         return None
     assumes = ""
-    if claim.vague or (tied.tie is not Tie.STATEMENT and not is_update and claim.kind != "repeatable"):
+    is_tied = tied.tie is Tie.STATEMENT or (tied.tie is Tie.TARGET and is_update) or claim.kind == "repeatable"
+    if claim.vague or not is_tied:
         assumes = "the comment speaks of this write"
     if wording("checked").search(remark.text):
         if guards.anything_is_tested:

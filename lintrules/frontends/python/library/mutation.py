@@ -43,7 +43,9 @@ def _setdefault(tracer: Tracer, call: Call, meaning: Meaning, operands: Operands
     if inner.op is Op.RECORD and key.constant is not None and key.constant in inner.keys:
         return tracer.builder.field(call.node, inner, str(key.constant))
     _replace(tracer, call, holder, with_entry(tracer, call.node, holder, key, default))
-    return default
+    if unwrapped(default).op in (Op.LIST, Op.RECORD):  # It is about to be filled, under this key.
+        return default
+    return tracer.make(Op.FALLBACK, call.node, tracer.make(Op.FIELD, call.node, holder, key), default, name="get")
 
 
 def _reorder(tracer: Tracer, call: Call, meaning: Meaning, operands: Operands) -> Value | None:
