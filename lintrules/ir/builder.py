@@ -166,6 +166,18 @@ class Builder(Recorder):
         """The status with which the current process comes to its traps."""
         return self.ended(node, self._frame(Scope.PROCESS), last)
 
+    def is_replaced(self, node: Any) -> Value | None:
+        """True if the current process ends in an `exec`, which runs no trap. None if it has none."""
+        frame = self._frame(Scope.PROCESS)
+        if not any(way.cause for way in frame.exits):
+            return None
+        ways = sorted((*frame.assertions, *frame.exits), key=lambda way: way.order)
+        truths = [way.value if way.act is Act.ASSERT else self.constant(node, bool(way.cause)) for way in ways]
+        choices = [(way.region, truth) for way, truth in zip(ways, truths, strict=True) if truth]
+        replaced = self.merge(node, [*choices, (frame.region, self.constant(node, False))], Op.ENDED)
+        replaced.keys = (*("assert" if way.act is Act.ASSERT else "exit" for way in ways), "exit")
+        return replaced
+
     def _succeeds(self, node: Any, effect: Effect) -> Value:
         value = effect.value
         if effect.act is Act.RAISE or value is None:

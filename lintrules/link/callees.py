@@ -23,6 +23,9 @@ from lintrules.link.requests import request_of
 from lintrules.project import Project
 from lintrules.text import HOLE
 
+MAX_READ = 200_000
+"""A longer script is traced only when it is checked itself."""
+
 
 class Script(NamedTuple):
     path: str

@@ -20,7 +20,7 @@ from lintrules.ir.graph import Context, Flow
 from lintrules.ir.remembering import once_per_flow
 from lintrules.knowledge.hosts import word_list
 from lintrules.knowledge.tables import Knowledge
-from lintrules.link.callees import launch_of
+from lintrules.link.callees import MAX_READ, launch_of
 from lintrules.project import ROOT, Project
 from lintrules.text import HOLE
 
@@ -111,11 +111,13 @@ def callers_of(path: str, project: Project, knowledge: Knowledge, chain: tuple[s
     others = [other for other in naming if other not in (path, *chain)]
     others.sort(key=lambda other: -len(posixpath.commonpath([other, path])))
     found: list[Use] = []
+    is_whole = len(others) <= MAX_TRACED
     for other in others[:MAX_TRACED]:
         uses = project.shared(("uses", other, knowledge), partial(_uses_in, other, knowledge), is_small=True)
-        for use in (use for use in uses if use.names(path)):
+        is_whole &= uses is not None
+        for use in (use for use in uses or () if use.names(path)):
             found += _inherited(use, other, project, knowledge, (*chain, path)) if use.is_sourced else [use]
-    return Callers(list(dict.fromkeys(found)), len(others) <= MAX_TRACED)
+    return Callers(list(dict.fromkeys(found)), is_whole)
 
 
 def options_of(uses: Sequence[Use], is_whole: bool, own: Shell) -> tuple[Shell, bool]:
@@ -149,17 +151,20 @@ def _union(shells: Sequence[Shell]) -> Shell:
     return Shell("sh" if any(shell.program == "sh" for shell in shells) else "bash", **options)
 
 
-def _uses_in(path: str, knowledge: Knowledge, project: Project) -> list[Use]:
+def _uses_in(path: str, knowledge: Knowledge, project: Project) -> list[Use] | None:
+    """None if it could not be read."""
     file = project.read(path)
     uses: list[Use] = []
     for fragment in hosts.extract(file, project, strict=False).fragments if file else ():
+        if len(fragment.text.content) > MAX_READ:
+            return None
         if fragment.language == "shell":
             builder = Builder(flow := Flow(fragment, project, knowledge), NO_PYTHON)
             builder.is_survey = True
             try:
                 read(builder, fragment)
             except RecursionError:  # That file is listed as unchecked itself.
-                continue
+                return None
             own = [command for command in flow.commands if command.source.file.path == fragment.text.file.path]
             uses += (*_runs(own, project), *_sourcings(flow.root.inner, own, fragment, project))
     return list(dict.fromkeys(uses))

@@ -16,7 +16,7 @@ from lintrules.ir.graph import Act, Effect, Flow, Op, Value
 from lintrules.ir.values import integer_of, text_of
 from lintrules.knowledge.commands import WORK, Kind, Program, Programs
 from lintrules.knowledge.tables import Knowledge
-from lintrules.link.callees import Goal, Script, Tasks
+from lintrules.link.callees import MAX_READ, Goal, Script, Tasks
 from lintrules.link.calls import Linker
 from lintrules.link.wiring import plan
 from lintrules.project import Project
@@ -96,6 +96,9 @@ class Summary(NamedTuple):
     calls: Sequence[_Call]
 
 
+_UNREAD = Summary(Program("unknown"), True, _BUDGET, ())
+
+
 class _Summariser(Linker):
     budget = _BUDGET
 
@@ -137,13 +140,18 @@ def _shared(call: _Call, project: Project, knowledge: Knowledge) -> Summary:
 def _summarise(call: _Call, knowledge: Knowledge, project: Project) -> Summary:
     found = call.found
     span = found.fragment.text.span() if isinstance(found, Script) else found.goals[0].target.span
+    if span.end - span.start > MAX_READ:
+        return _UNREAD
     builder = _Summariser(Flow(plan(span, "script", ""), project, knowledge))
     with builder.reading(PlanSource(span.file)), builder.allowance():
         if isinstance(found, Script) and call.words != (HOLE,):
             given = [builder.constant(span, word) for word in call.words[:1]]
             given += (builder.value(Op.UNKNOWN, span) for _ in range(_MORE_ARGUMENTS * len(call.words[1:])))
             found = found._replace(arguments=given)
-        callee = builder.inline(builder.place(Effect(), span), found, Start())
+        try:
+            callee = builder.inline(builder.place(Effect(), span), found, Start())
+        except RecursionError:  # That file is listed as unchecked itself.
+            return _UNREAD
     inner = callee.work[0].facts if callee.work else Program("local")
     return Summary(inner, callee.refuses or not callee.is_whole, builder.order, list(builder.calls.values()))
 

@@ -1,9 +1,12 @@
 """Calls are followed into the project's scripts and task files."""
 
 import json
+import os
+import subprocess
 
 import pytest
 from support.linking import command, failing, flows_of, linked, programs, stops, write
+from support.programs import needs
 
 from lintrules.analysis.callees import fails_with, may_fail
 from lintrules.project import Project, Question
@@ -75,6 +78,34 @@ def test_what_a_call_reaches(tmp_path, call, reached):
 
 
 @pytest.mark.parametrize(
+    "call",
+    [
+        pytest.param(call, marks=needs(call.split()[0]))
+        for call in (
+            "make",
+            "make -sk -j 1 --no-print-directory ci again",
+            "make --directory=sub",
+            "make -f other.mk x",
+            "just -q b first",
+            "just --yes --justfile justfile first second x",
+            "task --silent -d . b -- x",
+            "task -t Taskfile.yml default second",
+            "npm t --silent",
+            "npm --prefix . run --if-present publish -- x",
+        )
+    ],
+)
+def test_the_real_runner_starts_the_same_programs(tmp_path, call):
+    stubs = ("one", "two", "three", "four", "pytest")
+    flow = script(tmp_path, call, **{f"bin/{name}": f'#!/bin/sh\necho {name} >> "$LOG"\n' for name in stubs})
+    log = tmp_path / "log"
+    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "LOG": str(log), "HOME": str(tmp_path)}
+    environment["NPM_CONFIG_UPDATE_NOTIFIER"] = "false"
+    subprocess.run(call.split(), cwd=tmp_path, env=environment, check=True, capture_output=True)
+    assert log.read_text().split() == [name for name in programs(flow) if name in stubs]
+
+
+@pytest.mark.parametrize(
     ("call", "kind"),
     [("make ci", "check"), ("./tools/version.sh", "local"), ("make first", "script"), ("./tools/test.sh", "check")],
 )
@@ -131,6 +162,12 @@ def test_which_failures_inside_reach_the_call(tmp_path):
 def test_a_callee_that_drops_every_failure_cannot_fail(tmp_path):
     calls = ("./tools/lax.sh", "sh tools/lax.sh", "./tools/env.sh")
     assert [may_fail(script(tmp_path, call).commands[0].callee) for call in calls] == [True, False, True]
+
+
+@pytest.mark.parametrize("text", ["if true; then\n", "$(" * 3000 + ")" * 3000, "\0", "a\n" * 150_000], ids=range(4))
+def test_a_callee_that_cannot_be_read_may_do_anything(tmp_path, text):
+    call = script(tmp_path, "./x.sh", **{"x.sh": f"#!/bin/sh\n{text}"}).commands[0]
+    assert call.facts.kind == "script" and (call.callee is None or may_fail(call.callee))
 
 
 def test_scripts_that_call_each_other_end(tmp_path):

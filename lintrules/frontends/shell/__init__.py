@@ -29,7 +29,7 @@ def read(builder: Builder, fragment: Fragment, start: Start | None = None) -> Va
     code.report_errors(builder)
     if is_own:
         code.report_comments(builder)
-    builder.context.has_unseen_code |= not is_own and bool(code.script.errors)
+    builder.context.has_unseen_code |= bool(code.script.errors) and (builder.context.caller is not None or not is_own)
     sh = ShellTracer(builder, fragment.shell, fragment.folder)
     sh.options_unsure = not fragment.shell_known
     sh.environment, sh.stdin, sh.sink = dict(start.environment), start.stdin, start.sink or sh.sink

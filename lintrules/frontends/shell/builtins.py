@@ -12,6 +12,7 @@ from lintrules.frontends.shell.programs import start
 from lintrules.frontends.shell.shell_options import with_flags, with_shopt
 from lintrules.frontends.shell.state import Tracer
 from lintrules.frontends.shell.words import calculate
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.values import integer_of, likely_text, text_of
 from lintrules.syntax.shell import nodes
@@ -19,8 +20,9 @@ from lintrules.syntax.shell import nodes
 Arguments = Sequence[Value]
 
 
-def leave_with(sh: Tracer, node: nodes.Node, status: Value) -> None:
-    sh.builder.effect(Act.EXIT, node, sh.builder.value(Op.CODE, node, status), name="end")
+def leave_with(sh: Tracer, node: nodes.Node, program: Command) -> None:
+    """`exec`: the program takes the shell's place."""
+    sh.builder.effect(Act.EXIT, node, sh.builder.value(Op.CODE, node, program.ok), name="end", cause=program)
 
 
 def _set(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Value:

@@ -102,6 +102,7 @@ def run_traps(sh: Tracer, node: Any, last: Value) -> None:
     if not sh.traps:
         return
     ending = builder.value(Op.STATUS, node, builder.ended_so_far(node, last))
+    unless_replaced = (Guard(replaced, False),) if (replaced := builder.is_replaced(node)) else ()
     sh.error_trap = None
     for action, signals in sh.traps:
         code = _code(sh, action)
@@ -116,7 +117,7 @@ def run_traps(sh: Tracer, node: Any, last: Value) -> None:
                 () if is_at_exit and is_set else (Guard(builder.value(Op.UNKNOWN, signals.node, name="trap"), True),)
             )
             with builder.block(signals.node, "trap", signals) as block, builder.reading(code):
-                block.guards = guards
+                block.guards = (*guards, *unless_replaced)
                 sh.status = sh.status_before_trap = ending if is_at_exit else builder.value(Op.STATUS, code.whole)
                 sh.stages = ()
                 sh.run(code.script.statements, code.whole)

@@ -12,7 +12,7 @@ from lintrules.frontends.start import LinkingBuilder, Start
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.options import Options
-from lintrules.ir.values import likely_text, path_key
+from lintrules.ir.values import likely_text, path_key, plain
 from lintrules.knowledge.commands import Program, program_name
 from lintrules.knowledge.runners import task_runners
 from lintrules.text import HOLE
@@ -113,6 +113,14 @@ def _find(sh: Tracer, command: Command) -> Outcome:
     return Outcome(builder.constant(node, ""), passed_on)
 
 
+def _wait(sh: Tracer, command: Command) -> Outcome | None:
+    """It has the status of the last job that it names."""
+    job = plain(command.arguments[-1])
+    if job.op is not Op.UNKNOWN or job.name != "!" or not job.inputs or command.options.flags:
+        return None
+    return Outcome(opaque(sh, command).output, sh.builder.value(Op.STATUS, command.node, job.inputs[0], step=command))
+
+
 def _unwrap(sh: Tracer, node: Any, command: Command) -> Program:
     for _ in range(_MAX_WRAPPERS):
         if HOLE in command.argv[0]:
@@ -153,4 +161,4 @@ def _wrapped(sh: Tracer, node: Any, command: Command, facts: Program) -> list[Va
     return inner
 
 
-_MODELS = {**tools.MODELS, **queries.models(opaque), **nested.MODELS, "find": _find}
+_MODELS = {**tools.MODELS, **queries.models(opaque), **nested.MODELS, "find": _find, "wait": _wait}

@@ -72,5 +72,5 @@ def _dispatch(sh: Tracer, node: nodes.Simple, words: list[Value], stderr: progra
         for variable in ("output", "lines", "status", "stderr", "stderr_lines"):
             sh.assign(variable, sh.builder.value(Op.UNKNOWN, node, name=variable))
     if name == "exec" and len(words) > 1:
-        builtins.leave_with(sh, node, command.ok)
+        builtins.leave_with(sh, node, command)
     return command.ok
