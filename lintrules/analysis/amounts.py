@@ -19,7 +19,7 @@ from lintrules.analysis.outputs import as_content, sinks_of
 from lintrules.analysis.readings import Kind, Reading, read
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
-from lintrules.analysis.uses import Role, Use, as_data, role_of, uses
+from lintrules.analysis.uses import Role, Use, as_data, downstream, role_of, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Value
@@ -49,7 +49,8 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     branches = (step for step in wrong.steps if isinstance(step, Branch) and not isinstance(step, Loop))
     tests = (guard.test for branch in branches for guard in branch.arms[0].guards if guard.test in wrong.affected)
     compared = (one for test in tests if wrong.truth(test) is None for one in tests_behind(test, wrong))
-    sinks += (Sink(SinkKind.DECIDES, test) for test in compared if test.op is Op.COMPARE)
+    held = downstream(scenario.number, stays_wrong)
+    sinks += (Sink(SinkKind.DECIDES, one) for one in compared if one.op is Op.COMPARE and held.keys() & one.inputs)
     stop = refusal(wrong)
     if stop is not None and refusal(right) is None:
         return Outcome([Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)

@@ -117,7 +117,7 @@ def _text(value: Value, inputs: Sequence[Any]) -> Any:
 
 def _list(value: Value, inputs: Sequence[Any]) -> Any:
     if value.name == "each":
-        return [] if inputs[1] is NOTHING else UNSURE
+        return [] if NOTHING in inputs[:2] else UNSURE
     kept = [known for known in inputs if known is not NOTHING and not (value.language == "shell" and is_empty(known))]
     # A Python display has one element for each input. Elsewhere an input may be any number of them.
     is_exact = value.language == "python" and all(used.op is not Op.ITEM for used in value.inputs)

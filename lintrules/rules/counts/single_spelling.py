@@ -110,7 +110,7 @@ def _in_patterns(flow: Flow) -> Iterator[Hazard]:
 
 def _in_file_names(flow: Flow) -> Iterator[Hazard]:
     from lintrules.sources.scans.endings import narrow_choices
-    from lintrules.sources.scans.shortfalls import shortfalls
+    from lintrules.sources.scans.shortfalls import short_list, shortfalls
 
     for choice in narrow_choices(flow):
         missed = choice.missed or []
@@ -128,8 +128,7 @@ def _in_file_names(flow: Flow) -> Iterator[Hazard]:
             missed_files(flow, missed),
         )
         for value in choice.short:
-            is_search = value.op is Op.FILTER
-            yield from shortfalls(flow, hazard, value) if is_search else [hazard._replace(scenario=Partial(value))]
+            yield from shortfalls(flow, hazard, value) if value.op is Op.FILTER else short_list(hazard, value)
 
 
 def _in_node_classes(flow: Flow) -> Iterator[Hazard]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.analysis.hazard import Gives, Hazard, Miscounts, Partial
+from lintrules.analysis.evidence import Likelihood, SinkKind
+from lintrules.analysis.hazard import Gives, Hazard, Miscounts, Partial, Reaches
 from lintrules.analysis.outputs import as_content, is_count
-from lintrules.analysis.uses import as_input, downstream
+from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses
 from lintrules.ir.graph import Flow, Op, Scope, Value
 from lintrules.ir.values import alternatives, integer_of
 from lintrules.sources.conditions import match_leanings, runs_when
@@ -25,12 +26,22 @@ def shortfalls(flow: Flow, hazard: Hazard, result: Value, counted: Recount | Non
         for count in counts:
             yield hazard._replace(scenario=Miscounts(count, _SOME if found is None else found, _MANY))
         if not counts:
-            yield hazard._replace(scenario=Partial(total))
+            yield from short_list(hazard, total)
+    if found != 0 and any(value.op is Op.CUT for value in downstream(result, as_data)):
+        return  # It takes the first that it finds.
     nothing = {Op.FILTER: [] if result.name == "regex" else "", Op.COUNT: 0}.get(result.op, result.name == "!=")
     # A test is asked of each line or file, so it can be wrong for one whatever it finds in the others.
     if found and result.op in (Op.FILTER, Op.COUNT):
         hazard = hazard._replace(assumes="what it finds today is taken out")
     yield hazard._replace(scenario=Gives({value: [] for value in short if value.name == "if"} | {result: nothing}))
+
+
+def short_list(hazard: Hazard, items: Value) -> Iterator[Hazard]:
+    """A loop over a list that is short today leaves something out, whatever it does with each item."""
+    yield hazard._replace(scenario=Partial(items))
+    if hazard.source.likelihood is Likelihood.CERTAIN and any(use.role is Role.SWEEP for use in uses(items, as_data)):
+        message = f"{hazard.message}, and a loop goes over only what is found"
+        yield hazard._replace(scenario=Reaches(SinkKind.USED), message=message)
 
 
 def gathered(flow: Flow, result: Value) -> Iterator[Value]:
