@@ -149,7 +149,8 @@ def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
         yield Sink(SinkKind.SKIPS_WORK, reading.result, step)
     elif role is Role.ARGUMENT:
         if action_of(flow, step) is not None:
-            is_lookup = reading.kind is Kind.WHOLE and reading.shape.search and isinstance(step, Command)
+            is_word = isinstance(step, Command) and step.stdin is not reading.result
+            is_lookup = is_word and reading.kind is Kind.WHOLE and reading.shape.search
             yield Sink(SinkKind.USED if is_lookup else SinkKind.SWEEPS, step, step)
         elif reading.kind is Kind.SWEEP:
             yield Sink(SinkKind.SKIPS_CHECK if kind_of(flow, step) == "check" else SinkKind.SKIPS_WORK, step, step)

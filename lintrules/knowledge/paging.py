@@ -88,7 +88,6 @@ class Client(NamedTuple):
     operations: bool = False
     merges_arrays: bool = False
     header_flags: tuple[str, ...] = ()
-    fail_flags: tuple[str, ...] = ()
     repair: str = ""
     joining_repair: str = ""
     ceiling_repair: str = ""

@@ -82,8 +82,8 @@ def test_a_total_stays_at_the_cap(tmp_path, section, total):
     assert run_example(tmp_path, "truncated-count", section, "migrations.sh").stdout.split()[-1] == str(total)
 
 
-@pytest.mark.parametrize(("section", "code", "said"), [("Bad", 0, "No keys in the release\n"), ("Good", 1, "")])
-def test_a_key_beyond_the_cut_is_missed(tmp_path, section, code, said):
+@pytest.mark.parametrize(("section", "keys"), [("Bad", 0), ("Good", 1)])
+def test_a_key_beyond_the_cut_is_missed(tmp_path, section, keys):
     fill(tmp_path / "deploy", "server.pem", *(f"{number}.yaml" for number in range(60)))
     done = run_example(tmp_path, "truncated-count", section, "stray_keys.py")
-    assert (done.returncode, done.stdout) == (code, said)
+    assert (done.returncode, done.stdout) == (0, f"Total private keys: {keys}\n")

@@ -16,14 +16,11 @@ echo "Total migrations: $count"
 ```
 
 ```python stray_keys.py
-import sys
 from pathlib import Path
 
 paths = sorted(Path("deploy").iterdir())
 stray = [path for path in paths[:50] if path.suffix == ".pem"]
-if stray:
-    sys.exit(f"private key in the release: {stray[0]}")
-print("No keys in the release")
+print(f"Total private keys: {len(stray)}")
 ```
 
 ## Good
@@ -35,14 +32,11 @@ echo "Total migrations: $count"
 ```
 
 ```python stray_keys.py
-import sys
 from pathlib import Path
 
 paths = sorted(Path("deploy").iterdir())
 stray = [path for path in paths if path.suffix == ".pem"]
-if stray:
-    sys.exit(f"private key in the release: {stray[0]}")
-print("No keys in the release")
+print(f"Total private keys: {len(stray)}")
 ```
 """
 

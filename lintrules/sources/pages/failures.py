@@ -7,17 +7,13 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.loops import tests_before
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import downstream, uses
-from lintrules.ir.commands import Command
-from lintrules.ir.evaluation import UNSURE, Failed
-from lintrules.ir.graph import Act, Call, Effect, Op, Placed, Region, Scope, Value
+from lintrules.analysis.uses import uses
+from lintrules.ir.evaluation import UNSURE
+from lintrules.ir.graph import Act, Call, Effect, Op, Placed, Scope, Value
 from lintrules.knowledge import paging
+from lintrules.sources.fallbacks.failures import failures_of
 from lintrules.sources.pages.page import code_of
 from lintrules.sources.pages.pagers import Pager
-
-_ERROR_BODY = {"message": "Server Error"}
-_SAME_REPLY = (Op.MAP, Op.FILE, Op.MERGE, Op.FALLBACK, Op.CALL)
-_STATUS_FIELDS: dict[str, Any] = {"status_code": 500, "status": 500, "ok": False, "is_success": False, "is_error": True}
 
 
 class SilentEnd(NamedTuple):
@@ -73,32 +69,29 @@ def _swallowed_outside(pager: Pager) -> Iterator[SilentEnd]:
         for one in merge.inputs
         if one.op is not Op.UNKNOWN
     )
+    raised = {test for failure in failures_of(tried.branch) for test in failure.signs}
     for handler in tried.branch.arms[1:]:
-        if goes_on and not is_flagged and handler.leaves is None and _catches_failure(handler):
+        if goes_on and not is_flagged and handler.leaves is None and handler.guards[0].test in raised:
             yield SilentEnd(handler, {handler.guards[0].test: True})
-
-
-def _catches_failure(handler: Region) -> bool:
-    caught = handler.guards[0].test.keys
-    return not caught or any(word in (name or "") for name in caught for word in paging.http("failures"))
 
 
 def _failures(pager: Pager) -> Iterator[dict[Value, Any]]:
     """Each way in which the request can fail, as values to suppose."""
-    step, reply = pager.page.step, pager.page.replies[0]
-    if _is_raised_again(reply, pager.body):
+    step = pager.page.step
+    if step is None:
         return
-    if isinstance(step, Command):
-        if (flags := pager.page.client.fail_flags) and not step.options.has(*flags):
-            codes = (value for value in pager.flow.values[Op.OUTPUT] if value.step is step and value is not reply)
-            yield _error_reply(reply) | dict.fromkeys(codes, "500")
-        else:
-            yield {step.ok: Failed(1), reply: ""}
-    elif isinstance(step, Call) and pager.page.url and not _raises_by_itself(step):
-        yield _error_reply(reply)
-    tried = reply.region.nearest(Scope.TRY)
+    found = [] if isinstance(step, Call) and _raises_by_itself(step) else list(failures_of(step))
+    tried = step.region.nearest(Scope.TRY)
     if tried is not None and tried.branch is not None and pager.body.holds(tried):
-        yield from ({handler.guards[0].test: True} for handler in tried.branch.arms[1:] if _catches_failure(handler))
+        found += failures_of(tried.branch)
+    yield from ({**failure.signs, **failure.data, **_type_tests(failure.data)} for failure in found)
+
+
+def _type_tests(data: Mapping[Value, Any]) -> dict[Value, bool]:
+    """An error's body is a mapping, and no list."""
+    calls = (user for body, known in data.items() if isinstance(known, dict) for user in body.users)
+    tests = (call for call in calls if isinstance(call, Call) and call.name == "isinstance")
+    return {one.result: one.arguments[-1].name == "dict" for one in tests if one.arguments[-1].name in ("list", "dict")}
 
 
 def _raises_by_itself(request: Call) -> bool:
@@ -106,33 +99,9 @@ def _raises_by_itself(request: Call) -> bool:
     return request.name.endswith("urlopen") or paging.says("checks-every-status", code_of(request))
 
 
-def _is_raised_again(reply: Value, body: Region) -> bool:
-    """A wrapper checks the status, and turns every failure into an exception of its own."""
-    tried = reply.region.nearest(Scope.TRY)
-    if tried is None or tried.branch is None:
-        return False
-    is_checked = any(isinstance(user, Call) and user.method == "raise_for_status" for user in reply.users)
-    ends = [handler.leaves for handler in tried.branch.arms[1:]]
-    is_caught_outside = any(region.scope is Scope.TRY and body.holds(region) for region in tried.region.outward())
-    return is_checked and not is_caught_outside and all(end and end.act is Act.RAISE for end in ends)
-
-
-def _error_reply(reply: Value) -> dict[Value, Any]:
-    given: dict[Value, Any] = {}
-    for value in downstream(reply, lambda used, made: made.op in _SAME_REPLY and made.name != "jq"):
-        if value.op is Op.MAP and value.name == "json":
-            given[value] = _ERROR_BODY
-        for user in value.users:
-            if isinstance(user, Value) and user.op is Op.FIELD and user.name in _STATUS_FIELDS:
-                given[user] = _STATUS_FIELDS[user.name]
-            elif isinstance(user, Call) and user.name == "isinstance" and user.arguments[-1].name in ("list", "dict"):
-                given[user.result] = user.arguments[-1].name == "dict"
-    return given
-
-
 def _is_loud(way: Effect, supposition: Supposition) -> bool:
     """Something needs a key that the error's body lacks, and fails before the loop can end."""
-    bodies = (value for value, known in supposition.given.items() if known is _ERROR_BODY)
+    bodies = (value for value, known in supposition.given.items() if isinstance(known, dict))
     fields = (user for body in bodies for user in body.users if isinstance(user, Value) and user.op is Op.FIELD)
     early = (field for field in fields if field.order < way.order or way.name == "condition")
     return any(supposition.reaches(field) and _is_required(field) for field in early)
