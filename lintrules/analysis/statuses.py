@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import Role, Use, as_data, downstream, uses
+from lintrules.analysis.uses import Role, Through, Use, as_data, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Scope, Value
 from lintrules.ir.remembering import once_per_flow
@@ -32,11 +32,11 @@ def is_tested(status: Value, *branches: str) -> bool:
     return any(not branches or branch.name in branches for branch in tests_of(status))
 
 
-def uses_of_code(status: Value, supposition: Supposition) -> Iterator[Use]:
+def uses_of_code(status: Value, supposition: Supposition, through: Through = as_data) -> Iterator[Use]:
     """Where its code goes, if `$?`, PIPESTATUS or `returncode` reads it while it still shows the failure."""
     for code in downstream(status, as_status):
         if code.op is Op.CODE and code.name and supposition.reaches(code) and supposition.value(code) != 0:
-            yield from (use for use in uses(code, as_data) if not only_waits(use) and not _only_ends_a_child(use))
+            yield from (use for use in uses(code, through) if not only_waits(use) and not _only_ends_a_child(use))
 
 
 def sink_of_code(code: Value) -> SinkKind:

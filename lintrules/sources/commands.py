@@ -95,7 +95,8 @@ def is_asked(flow: Flow, command: Command) -> bool:
     if _is_logged(command) and command not in captured_commands(flow):
         return False
     for value in downstream(command.reply, as_content):
-        is_glance = not is_log and value.op in (Op.CUT, Op.FILTER)
+        is_log_end = value in logs or (value.op is Op.CUT and value.name == "tail" and command.facts.kind == "script")
+        is_glance = not is_log and not is_log_end and value.op in (Op.CUT, Op.FILTER)
         if is_count(value) or is_glance or (value.op is Op.MAP and value.name in ("jq", "json")):
             return True
     if is_log and command.stderr == "merged":

@@ -11,7 +11,7 @@ from lintrules.analysis.effects import announces_success, complains, fails, foll
 from lintrules.analysis.handling import refusal, refusal_without
 from lintrules.analysis.statuses import as_status, is_tested, only_waits, tests_of, uses_of_code
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import Role, as_data, downstream, uses
+from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Capture, Command
 from lintrules.ir.evaluation import UNSURE, Failed
@@ -118,7 +118,7 @@ def _loss(flow: Flow, command: Command, failure: Supposition, rounds: list[Value
         return None
     if is_tested(command.ok) and (lost := flag_lost_in_subshell(command)):
         return lost
-    if any(uses_of_code(command.ok, failure)) or _is_expected_to_fail(command) or _output_is_used(command):
+    if any(uses_of_code(command.ok, failure, as_input)) or _is_expected_to_fail(command) or _output_is_used(command):
         return None
     if is_tested(command.ok, "if", "while", "&&") and (spent := spent_retries(flow, command)):
         return spent

@@ -30,6 +30,9 @@ _LIKELIHOODS = {
 
 def likelihood_of_overflow(pipeline: Pipeline, reader: Command) -> Likelihood | None:
     """How likely the writer is to have more than the pipe holds. None if nothing says that it may."""
+    writer = writer_for(pipeline, reader).command
+    if writer is not None and is_known_to("follows", writer):
+        return Likelihood.CERTAIN
     return _LIKELIHOODS.get(_volume_before(pipeline, reader))
 
 

@@ -11,7 +11,7 @@ KEY_FIRST_THEN_MANY = "echo secret.pem; exec seq 300000"
 CONTROLS = [
     ("piped-status", "install.sh", "npm", FAILS),
     ("piped-status", "install.py", "npm", FAILS),
-    ("masked-substitution", "check-format.sh", "gofmt", "exit 2"),
+    ("masked-substitution", "check-frozen.sh", "git", "exit 128"),
     ("stale-status", "build.sh", "make", "exit 2"),
     ("sigpipe-verdict", "check-archive.sh", "tar", KEY_FIRST_THEN_MANY),
     pytest.param("discarded-status", "Makefile", "go", FAILS_IN_FIRST_MODULE, marks=needs("make")),

@@ -8,7 +8,7 @@ from support.running import FAULTY, made_up
 from lintrules.engine.fixing import Repair, save
 from lintrules.findings import Edit, Fix, Location
 
-MASKED = '#!/bin/bash\nset -e\ncheck() {\n  local out=$(gofmt -l .)\n  [ -z "$out" ]\n}\ncheck\n'
+MASKED = '#!/bin/bash\nset -e\ncheck() {\n  local out=$(git diff --name-only main)\n  [ -z "$out" ]\n}\ncheck\n'
 WORKFLOW = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n"
 
 
@@ -35,8 +35,8 @@ def content(name):
 
 
 def test_a_real_fix_makes_the_script_fail_when_it_should(workspace):
-    workspace.write({"a.sh": MASKED, "gofmt": "#!/bin/sh\nexit 1\n"})
-    os.chmod("gofmt", 0o755)
+    workspace.write({"a.sh": MASKED, "git": "#!/bin/sh\nexit 1\n"})
+    os.chmod("git", 0o755)
     failing_tool = {"PATH": f"{workspace.root}:{os.environ['PATH']}"}
     assert subprocess.run(["bash", "a.sh"], env=failing_tool).returncode == 0
     assert workspace.run("--fix", "a.sh") == (0, "No findings. Checked 1 of 1 file; 1 finding fixed.\n", "")

@@ -68,7 +68,7 @@ def test_it_passes(commit, files, settings):
 
 
 def test_the_manuals_args_repair_and_stop_the_commit(commit, workspace):
-    script = '#!/bin/bash\nset -e\nf() {\n  local x=$(gofmt -l .)\n  [ -z "$x" ] || exit 1\n}\nf\n'
+    script = '#!/bin/bash\nset -e\nf() {\n  local x=$(git diff --name-only main)\n  [ -z "$x" ] || exit 1\n}\nf\n'
     settings = snippets("pre-commit.md", "pre-commit", "yaml")[1].partition("\n")[2]
     status, output = commit({"a.sh": script}, settings)
     assert status == 1

@@ -26,7 +26,9 @@ async def test_an_unsafe_fix_is_offered_as_such_and_clears_the_finding(editor, l
 
 
 async def test_a_safe_fix_lands_in_the_right_column(editor):
-    text = '#!/bin/bash\nset -e\nf() {\n  echo 😀; local x=$(gofmt -l .)\n  [ -z "$x" ] || exit 1\n}\nf\n'
+    text = (
+        '#!/bin/bash\nset -e\nf() {\n  echo 😀; local x=$(git diff --name-only main)\n  [ -z "$x" ] || exit 1\n}\nf\n'
+    )
     fix, _ = (await actions_in(editor, "a.sh", text)).values()
     assert apply(text, fix) == text.replace("local x=", "local x; x=")
 

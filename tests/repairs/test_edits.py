@@ -9,7 +9,7 @@ BASH = "#!/bin/bash\nset -e\n"
 PIPE = "npm ci | tail"
 ALONE = f"(set -o pipefail; {PIPE})"
 WORKFLOW = ".github/workflows/a.yml"
-UNFORMATTED = 'bad=$(gofmt -l .)\nif [ -n "$bad" ]; then exit 1; fi\n'
+UNFORMATTED = 'bad=$(git diff --name-only main)\nif [ -n "$bad" ]; then exit 1; fi\n'
 PYTHON = (
     "import subprocess, sys\ndone = subprocess.run(%s, capture_output=True, text=True)\n"
     'if done.stdout:\n    sys.exit(1)\nprint("ok")\n'
@@ -54,7 +54,12 @@ def test_pipefail_stays_in_one_pipeline_if_it_could_harm_another(tmp_path, other
         (".travis.yml", f"script:\n  - {PIPE}\n", PIPE, ALONE),
         ("a.sh", f'{BASH}bash --norc -c "{PIPE}"\n', "-c", "-o pipefail -c"),
         (WORKFLOW, workflow(f"run: {PIPE}"), "run: ", "shell: bash\n        run: "),
-        ("a.sh", f"{BASH}export {UNFORMATTED}", "export bad=$(gofmt -l .)", "bad=$(gofmt -l .); export bad"),
+        (
+            "a.sh",
+            f"{BASH}export {UNFORMATTED}",
+            "export bad=$(git diff --name-only main)",
+            "bad=$(git diff --name-only main); export bad",
+        ),
     ],
 )
 def test_the_edit_keeps_the_rest(tmp_path, name, before, old, new):

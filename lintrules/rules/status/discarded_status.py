@@ -68,7 +68,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             status=loss.status,
             assumes="the shell has `set -e` off" * command.options_unsure,
             subject=command.span,
-            group=(command.context, loss.help) if command.fragment.role == "step" else None,
+            group=(command.context, command.launcher) if command.fragment.role == "step" else None,
         )
     for subshell in idle_errexit(flow):
         yield Hazard(

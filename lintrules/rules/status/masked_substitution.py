@@ -6,37 +6,37 @@ for "nothing found".
 
 ## Bad
 
-```sh check-format.sh
+```sh check-frozen.sh
 #!/usr/bin/env bash
 set -euo pipefail
 
-check_format() {
-  local unformatted=$(gofmt -l .)
-  if [ -n "$unformatted" ]; then
-    echo "needs gofmt: $unformatted" >&2
+check_frozen() {
+  local edited=$(git diff --name-only origin/main -- migrations)
+  if [ -n "$edited" ]; then
+    echo "released migrations were edited: $edited" >&2
     exit 1
   fi
 }
 
-check_format
+check_frozen
 ```
 
 ## Good
 
-```sh check-format.sh
+```sh check-frozen.sh
 #!/usr/bin/env bash
 set -euo pipefail
 
-check_format() {
-  local unformatted
-  unformatted=$(gofmt -l .)
-  if [ -n "$unformatted" ]; then
-    echo "needs gofmt: $unformatted" >&2
+check_frozen() {
+  local edited
+  edited=$(git diff --name-only origin/main -- migrations)
+  if [ -n "$edited" ]; then
+    echo "released migrations were edited: $edited" >&2
     exit 1
   fi
 }
 
-check_format
+check_frozen
 ```
 """
 

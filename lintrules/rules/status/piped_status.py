@@ -71,6 +71,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
                 scenario,
                 f"if {name} fails, {loss}",
                 partial(turn_pipefail_on, flow, pipeline),
+                (Mark(pipeline.span_of(pipeline.stages[-1]), "the status is this one's"),),
                 status=pipeline.ok,
                 assumes="the shell has pipefail off" * pipeline.options_unsure,
                 subject=pipeline.span_of(stage),
