@@ -65,7 +65,7 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Miscounts, Reaches, Repair, Source
 from lintrules.analysis.wording import name_of
 from lintrules.ir.graph import Flow, Op
-from lintrules.sources.scans.wording import place
+from lintrules.sources.scans.wording import place, quantity
 
 if TYPE_CHECKING:
     from lintrules.sources.lines.doubled_zero import DoubledZero
@@ -91,7 +91,7 @@ _WORDING = {
     ),
     "EMPTY_PIECE": ("an empty text splits into one piece, so an empty list counts as 1", _SPLITLINES),
     "NEVER_EMPTY": ("an empty text splits into one piece, so the list is never empty", _SPLITLINES),
-    "HEADER": ("{listing.title} prints {listing.extra}, so the count is too high", ""),
+    "HEADER": ("{listing.title} prints {listing.extra}, counted as {extra}", ""),
     "UNENDED_LISTING": ("{listing.title} puts no newline after its last line, so the count is one too low", ""),
     "UNENDED_TEXT": ("the text has lost its final newline, so the count is one too low", _AWK),
     "UNENDED_FILE": ("the file has no final newline, so the line at {line} is not counted", _AWK),
@@ -147,12 +147,13 @@ def _miscounted(flow: Flow, miscount: Miscount) -> Iterator[Hazard]:
     mends_ending = help_ == _AWK
     if listing or (mends_ending and number.language == "python"):
         help_ = listing.repair if listing else _SPLITLINES
+    extra = quantity(miscount.pairs[0][0] - miscount.pairs[0][1], "items") if listing else ""
     for wrong, right in miscount.pairs:
         yield Hazard(
             Source(number, miscount.likelihood),
             Mark(miscount.span, "miscounts"),
             Miscounts(number, wrong, right, miscount.given),
-            cause.format(listing=listing, line=line and place(flow, line)),
+            cause.format(listing=listing, extra=extra, line=line and place(flow, line)),
             lambda _: Repair(help_, count_unended_line(flow, number) if mends_ending else None),
             (Mark(line, "miscounted"),) if line else (),
         )
