@@ -9,15 +9,13 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from lintrules import hosts
-from lintrules.analysis.assess import Fault, faults
-from lintrules.analysis.evidence import Evidence, Likelihood, SinkKind
+from lintrules.analysis.assess import faults
 from lintrules.engine import limits
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result, Settings
 from lintrules.engine.precedence import Claim
 from lintrules.engine.suppression import MARKER, Suppressions
 from lintrules.engine.verdicts import decide
 from lintrules.findings import NotRead, Unchecked
-from lintrules.frontends.trace import trace
 from lintrules.frontends.unread import foreign_code
 from lintrules.hosts.fragment import Extraction
 from lintrules.hosts.shells import OutOfScope
@@ -101,15 +99,8 @@ def _traced(
     extraction: Extraction, file: SourceFile, project: Project, settings: Settings, prefilter: Signs | None
 ) -> Iterator[_Traced]:
     def analysed(part: Extraction) -> list[_Traced]:
-        knowledge = _knowledge(settings.additions)
-        flows = entry_points(part, project, knowledge, prefilter)
-        found = [_analyse(flow, file, settings.rules) for flow in flows]
-        if unmoved := [name for name in settings.rules if catalogue.load(name).match]:
-            flows = (trace(fragment, project, knowledge, prefilter) for fragment in part.fragments)
-            found += (
-                _Traced(list(_unmoved(flow, file, unmoved)), strict_only=flow.fragment.strict_only) for flow in flows
-            )
-        return found
+        flows = entry_points(part, project, _knowledge(settings.additions), prefilter)
+        return [_analyse(flow, file, settings.rules) for flow in flows]
 
     examples = [fragment for fragment in extraction.fragments if fragment.strict_only]
     if examples:
@@ -122,16 +113,6 @@ def _traced(
             if settings.strict:
                 raise
             yield _Traced(not_read=[NotRead.at(example.text.span(), reason_for(error))], strict_only=True)
-
-
-def _unmoved(flow: Flow, file: SourceFile, rules: Iterable[str]) -> Iterator[Claim]:
-    for name in rules:
-        match = catalogue.load(name).match
-        for old in match(flow) if match else ():
-            if old.at.span.file.path == file.path:
-                is_weak = old.strict or flow.fragment.strict_only
-                evidence = Evidence(Likelihood.UNKNOWN if is_weak else Likelihood.CERTAIN, SinkKind.GATE_PASSES)
-                yield Claim(name, Fault(*old[:3], evidence, old.related, old.notes, old.fix, old.subject, old.witness))
 
 
 def _analyse(flow: Flow, file: SourceFile, rules: Iterable[str]) -> _Traced:

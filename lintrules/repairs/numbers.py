@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from lintrules.analysis.statuses import as_status
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_input, downstream, uses
 from lintrules.findings import Fix
-from lintrules.flow.statuses import as_status
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op, Value

@@ -40,9 +40,8 @@ def are_related(rule: str, other: str) -> bool:
 def load(name: str) -> Rule:
     family = families()[name]
     module = import_module(f"lintrules.rules.{family}.{name.replace('-', '_')}")
-    match = getattr(module, "match", None)
-    hazards = (lambda flow: ()) if name == BAD_IGNORE or match else module.hazards
-    return Rule(name, family, module.__doc__ or "", module.PYTHON_SIGNS, hazards, match)
+    hazards = (lambda flow: ()) if name == BAD_IGNORE else module.hazards
+    return Rule(name, family, module.__doc__ or "", module.PYTHON_SIGNS, hazards)
 
 
 def all_rules() -> list[Rule]:

@@ -1,35 +1,13 @@
-"""What a rule's file provides, and what it yields."""
+"""What a rule's file provides."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from lintrules.analysis.hazard import Hazard
-from lintrules.analysis.hazard import Mark as Mark
-from lintrules.findings import Fix
-from lintrules.text import Span
-
 if TYPE_CHECKING:
+    from lintrules.analysis.hazard import Hazard
     from lintrules.ir.graph import Flow
-
-
-class Fault(NamedTuple):
-    """`at` is where the truth is lost; `related` has its origin and the place where it is trusted.
-
-    Faults whose `subject` (by default, `at`) overlaps are one fault, if both rules have a place in PRECEDENCE.
-    `witness` is called only for a finding that will be shown, and gives one more note or None.
-    """
-
-    at: Mark
-    message: str
-    help: str
-    related: tuple[Mark, ...] = ()
-    notes: tuple[str, ...] = ()
-    strict: bool = False
-    fix: Fix | None = None
-    subject: Span | None = None
-    witness: Callable[[], str | None] | None = None
 
 
 class Rule(NamedTuple):
@@ -43,7 +21,6 @@ class Rule(NamedTuple):
     documentation: str
     python_signs: tuple[str, ...]
     hazards: Callable[[Flow], Iterable[Hazard]]
-    match: Callable[[Flow], Iterable[Fault]] | None = None
 
 
 PRECEDENCE = (

@@ -17,7 +17,7 @@ LAYERS = [
     {"frontends"},
     {"link"},
     {"analysis"},
-    {"flow", "sources"},
+    {"sources"},
     {"repairs"},
     {"rules"},
     {"engine"},

@@ -63,7 +63,7 @@ def test_a_rule_knows_no_level(rule):
 
 
 def test_sources_and_repairs_know_no_level():
-    assert not (found := breaches(levels_touched, *modules("sources", "repairs", "flow"))), found
+    assert not (found := breaches(levels_touched, *modules("sources", "repairs"))), found
 
 
 def test_the_rest_only_copies_a_level():

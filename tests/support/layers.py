@@ -1,7 +1,6 @@
 """The package's modules as syntax trees, for the tests in tests/layers."""
 
 import ast
-from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -12,37 +11,19 @@ from lintrules.rules.catalogue import families
 
 PACKAGE = Path(lintrules.__file__).parent
 
-# Rules, and paths under lintrules/, that are not yet on the shared analysis. Take each out as it moves.
-NOT_YET_MOVED = {
-    # bounds
-    # ignores
-    # proofs
-    # status
-    "rules/status/_[!_]*",
-    # shared
-    "flow/*",
-}
-
 
 def file_of(rule):
     return f"rules/{families()[rule]}/{rule.replace('-', '_')}.py"
 
 
 def each_rule():
-    skip = pytest.mark.skip(reason="not yet moved")
-    return pytest.mark.parametrize(
-        "rule", [pytest.param(rule, marks=[skip] * (rule in NOT_YET_MOVED)) for rule in families()]
-    )
+    return pytest.mark.parametrize("rule", families())
 
 
 def modules(*parts):
     """The modules in these parts of the package, but for the rules' own files, which have a test each."""
     paths = {path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py")} - set(map(file_of, families()))
-    return sorted(
-        path
-        for path in paths
-        if path.partition("/")[0] in parts and not any(fnmatch(path, pattern) for pattern in NOT_YET_MOVED)
-    )
+    return sorted(path for path in paths if path.partition("/")[0] in parts)
 
 
 @cache

@@ -105,7 +105,7 @@ def replace_rule(monkeypatch):
         monkeypatch.setattr(
             catalogue,
             "load",
-            lambda each: load(each)._replace(hazards=hazards, match=None) if each == name else load(each),
+            lambda each: load(each)._replace(hazards=hazards) if each == name else load(each),
         )
 
     return replace

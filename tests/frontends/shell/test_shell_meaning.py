@@ -3,10 +3,11 @@
 import pytest
 from support.controls import run, stub
 
-from lintrules.flow.outcomes import Outcome, consequence
-from lintrules.flow.statuses import supposing_failure
+from lintrules.analysis.handling import refusal
+from lintrules.analysis.supposition import Supposition
 from lintrules.frontends.trace import trace
 from lintrules.hosts import command_fragment
+from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act
 from lintrules.ir.values import likely_text
 from lintrules.knowledge.tables import Knowledge
@@ -20,7 +21,8 @@ def traced(tmp_path, code, additions=None):
 
 
 def failure_of_probe(flow):
-    return supposing_failure(next(command for command in flow.commands if command.program == "probe"))
+    probe = next(command for command in flow.commands if command.program == "probe")
+    return Supposition({probe.ok: Failed(1), probe.reply: ""})
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_a_value_is_what_bash_gives(tmp_path, code):
 def test_a_refusal_is_where_bash_fails(tmp_path, code):
     flow = traced(tmp_path, code)
     stub(tmp_path, "probe", "exit 1")
-    refuses = consequence(flow, failure_of_probe(flow)).outcome is Outcome.REFUSES
+    refuses = refusal(failure_of_probe(flow)) is not None
     assert refuses == (run(tmp_path, "job.sh", code).returncode != 0)
 
 
