@@ -21,42 +21,76 @@ class Ruling(NamedTuple):
 
 
 # D shows by default, s only with --strict, and . never.
-TABLE = """
-              CERTAIN CHECK WORK QUERY PARTIAL SELDOM CHOSEN WINDOW PRESUMED CRAFTED PROBE ROUTINE INSTALLER UNREADABLE LOCAL UNKNOWN
-DESTROYS      D       D     D    D     D       s      s      s      D        D       D     D       s         D          s     s
-GATE_PASSES   D       D     D    D     D       s      s      s      D        D       D     D       D         s          s     s
-SHIPS         D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
-SKIPS_CHECK   D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
-ENDS_WAIT     D       D     D    D     D       s      s      .      s        s       D     s       D         s          s     s
-SKIPS_RETRY   D       D     D    D     D       s      s      .      s        s       D     s       D         .          s     s
-DUPLICATES    D       D     D    D     D       s      s      s      s        s       s     s       s         s          s     s
-ALL_CLEAR     D       D     D    D     D       s      s      s      D        D       s     D       D         s          s     s
-ANNOUNCED     D       D     D    s     s       s      s      .      s        s       s     s       s         .          s     s
-TOTAL         D       D     D    D     D       s      D      s      s        s       s     s       s         .          s     s
-ANSWERS       D       D     D    D     D       s      s      .      s        s       s     s       s         .          s     s
-SUCCEEDS      D       D     D    s     s       s      s      .      s        s       s     s       s         .          s     s
-BUILDS_ON     D       D     D    s     s       s      s      .      s        s       s     .       s         .          .     .
-DEPLOYS       D       D     D    s     D       s      s      s      s        s       s     s       s         .          s     s
-COUNTED       D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
-STORED        D       D     D    s     s       s      s      .      s        s       s     s       s         .          .     .
-SWEEPS        D       D     s    s     D       s      s      .      s        s       s     s       s         .          s     s
-FALSE_ALARM   D       s     s    s     s       s      .      .      s        s       s     s       s         .          s     s
-ACTS          D       D     s    s     D       s      s      s      s        s       s     s       s         .          .     s
-SAYS_NONE     D       D     s    s     D       s      s      .      s        s       s     s       s         .          .     s
-SKIPS_WORK    D       D     s    s     s       s      s      .      s        s       s     s       s         .          .     s
-DECIDES       s       s     s    .     D       s      .      .      s        s       .     .       .         .          .     .
-USED          s       s     s    s     s       s      .      .      s        .       .     .       s         .          .     .
-ESCAPES       s       s     s    s     s       s      s      .      s        s       s     .       .         .          .     .
-PRINTED       s       s     s    .     s       s      .      .      s        .       .     .       .         .          .     .
-RUNS_ON       s       D     s    .     .       .      .      .      s        .       .     .       s         .          .     .
-"""  # noqa: E501
+_IF_SOMETHING_FAILS = """
+              CHECK  WORK  QUERY  PROBE  ROUTINE  INSTALLER  UNREADABLE  LOCAL  UNKNOWN
+DESTROYS      D      D     D      D      D        s          D           s      s
+GATE_PASSES   D      D     D      D      D        D          s           s      s
+SHIPS         D      D     D      s      s        s          s           s      s
+SKIPS_CHECK   D      D     D      s      s        s          s           s      s
+ENDS_WAIT     D      D     D      D      s        D          s           s      s
+SKIPS_RETRY   D      D     D      D      s        D          .           s      s
+DUPLICATES    D      D     D      s      s        s          s           s      s
+ALL_CLEAR     D      D     D      s      D        D          s           s      s
+ANNOUNCED     D      D     s      s      s        s          .           s      s
+TOTAL         D      D     D      s      s        s          .           s      s
+ANSWERS       D      D     D      s      s        s          .           s      s
+SUCCEEDS      D      D     s      s      s        s          .           s      s
+BUILDS_ON     D      D     s      s      .        s          .           .      .
+DEPLOYS       D      D     s      s      s        s          .           s      s
+COUNTED       D      s     s      s      s        s          .           .      s
+STORED        D      D     s      s      s        s          .           .      .
+SWEEPS        D      s     s      s      s        s          .           s      s
+FALSE_ALARM   s      s     s      s      s        s          .           s      s
+ACTS          D      s     s      s      s        s          .           .      s
+SAYS_NONE     D      s     s      s      s        s          .           .      s
+SKIPS_WORK    D      s     s      s      s        s          .           .      s
+DECIDES       s      s     .      .      .        .          .           .      .
+USED          s      s     s      .      .        s          .           .      .
+ESCAPES       s      s     s      s      .        .          .           .      .
+PRINTED       s      s     .      .      .        .          .           .      .
+RUNS_ON       D      s     .      .      .        s          .           .      .
+"""
+_IF_NOTHING_FAILS = """
+              CERTAIN  PARTIAL  SELDOM  CHOSEN  WINDOW  PRESUMED  CRAFTED
+DESTROYS      D        D        s       s       s       D         D
+GATE_PASSES   D        D        s       s       s       D         D
+SHIPS         D        D        s       s       s       s         s
+SKIPS_CHECK   D        D        s       s       s       s         s
+ENDS_WAIT     D        D        s       s       .       s         s
+SKIPS_RETRY   D        D        s       s       .       s         s
+DUPLICATES    D        D        s       s       s       s         s
+ALL_CLEAR     D        D        s       s       s       D         D
+ANNOUNCED     D        s        s       s       .       s         s
+TOTAL         D        D        s       D       s       s         s
+ANSWERS       D        D        s       s       .       s         s
+SUCCEEDS      D        s        s       s       .       s         s
+BUILDS_ON     D        s        s       s       .       s         s
+DEPLOYS       D        D        s       s       s       s         s
+COUNTED       D        D        s       s       .       s         s
+STORED        D        s        s       s       .       s         s
+SWEEPS        D        D        s       s       .       s         s
+FALSE_ALARM   D        s        s       .       .       s         s
+ACTS          D        D        s       s       s       s         s
+SAYS_NONE     D        D        s       s       .       s         s
+SKIPS_WORK    D        s        s       s       .       s         s
+DECIDES       s        D        s       .       .       s         s
+USED          s        s        s       .       .       s         .
+ESCAPES       s        s        s       s       .       s         s
+PRINTED       s        s        s       .       .       s         .
+RUNS_ON       s        .        .       .       .       s         .
+"""
 
-_COLUMNS, *_ROWS = (line.split() for line in TABLE.strip().splitlines())
-_CELLS = {
-    (Likelihood[column], SinkKind[sink]): Level(".sD".index(cell))
-    for sink, *cells in _ROWS
-    for column, cell in zip(_COLUMNS, cells, strict=True)
-}
+
+def _cells(table: str) -> dict[tuple[Likelihood, SinkKind], Level]:
+    columns, *rows = (line.split() for line in table.strip().splitlines())
+    return {
+        (Likelihood[column], SinkKind[sink]): Level(".sD".index(cell))
+        for sink, *cells in rows
+        for column, cell in zip(columns, cells, strict=True)
+    }
+
+
+_CELLS = _cells(_IF_SOMETHING_FAILS) | _cells(_IF_NOTHING_FAILS)
 
 _IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES, SinkKind.SKIPS_RETRY)
 _CLAIMS = (SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)

@@ -118,7 +118,8 @@ def _inner_command(flow: Flow, code: Value) -> Command | None:
 def _in_a_new_shell(flow: Flow, code: Value) -> Overwrite | None:
     """Each line of a recipe, and each step, starts with a status of 0."""
     context, fragment = code.context, code.fragment
-    is_later_step = fragment.role == "step" and not fragment.shares_shell and fragment.job[:1] not in ([], [fragment])
+    steps = (one for one in flow.contexts if one.fragment.role == "step" and one.job is context.job)
+    is_later_step = fragment.role == "step" and not fragment.shares_shell and next(steps) is not context
     is_outermost = code.region.nearest(*(scope for scope in Scope if scope is not Scope.ARM)) is context.region
     return Overwrite(code, "a new shell, which is 0") if is_later_step and is_outermost else None
 

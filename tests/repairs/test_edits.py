@@ -9,7 +9,7 @@ BASH = "#!/bin/bash\nset -e\n"
 PIPE = "npm ci | tail"
 ALONE = f"(set -o pipefail; {PIPE})"
 WORKFLOW = ".github/workflows/a.yml"
-UNFORMATTED = 'bad=$(git diff --name-only main)\nif [ -n "$bad" ]; then exit 1; fi\n'
+NO_CHANGES = 'bad=$(git diff --name-only main)\nif [ -n "$bad" ]; then exit 1; fi\n'
 PYTHON = (
     "import subprocess, sys\ndone = subprocess.run(%s, capture_output=True, text=True)\n"
     'if done.stdout:\n    sys.exit(1)\nprint("ok")\n'
@@ -56,7 +56,7 @@ def test_pipefail_stays_in_one_pipeline_if_it_could_harm_another(tmp_path, other
         (WORKFLOW, workflow(f"run: {PIPE}"), "run: ", "shell: bash\n        run: "),
         (
             "a.sh",
-            f"{BASH}export {UNFORMATTED}",
+            f"{BASH}export {NO_CHANGES}",
             "export bad=$(git diff --name-only main)",
             "bad=$(git diff --name-only main); export bad",
         ),
@@ -85,8 +85,8 @@ def test_the_edit_keeps_the_rest(tmp_path, name, before, old, new):
         {WORKFLOW: workflow(f"run: {PIPE}", "runs-on: self-hosted")},
         {WORKFLOW: workflow(f"run: {PIPE}", "runs-on: ${{ matrix.os }}\n    strategy: {matrix: {os: [macos, win]}}")},
         {"Taskfile.yml": "version: '3'\ntasks:\n  a:\n    cmd: '{{if .A}}npm ci{{else}}yarn{{end}} | tail'\n"},
-        {"a.sh": f'{BASH}[ -n "$CHECK" ] && \\\n  export {UNFORMATTED}'},
-        {"a.sh": f"{BASH}set -o pipefail\nexport {UNFORMATTED.replace('.)', '. | grep -v gen)')}"},
+        {"a.sh": f'{BASH}[ -n "$CHECK" ] && \\\n  export {NO_CHANGES}'},
+        {"a.sh": f"{BASH}set -o pipefail\nexport {NO_CHANGES.replace('main)', 'main | grep -v gen)')}"},
         {"a.sh": f"{BASH}set -o pipefail\nif kubectl logs -f web | grep -q Ready; then echo up; else exit 1; fi\n"},
         {"a.sh": f'{BASH}n=$(test -d out && ls out | grep -c x || echo 0)\necho "n=$n" >> "$GITHUB_OUTPUT"\n'},
         {"a.sh": f"{BASH}make && ! grep -q x log\n! ./tidy.sh\necho done\n"},
@@ -128,7 +128,7 @@ def test_a_library_is_not_told_to_change_its_callers(tmp_path, shebang):
 
 def test_only_a_command_that_never_answers_by_its_status_is_split_safely(tmp_path):
     built = "f() {\n  local out=$(make build)\n  if [ $? -ne 0 ]; then exit 1; fi\n}\nf\n"
-    findings = lint(tmp_path, {"a.sh": f"{BASH}export {UNFORMATTED}", "b.sh": BASH + built})
+    findings = lint(tmp_path, {"a.sh": f"{BASH}export {NO_CHANGES}", "b.sh": BASH + built})
     assert [finding.fix.safe for finding in findings] == [True, False]
 
 

@@ -7,14 +7,8 @@ from lintrules.rules.catalogue import families
 
 RECORDED = levels.read_snapshot()
 
-# Sides of core and respelled cases that are not yet at the level they must have.
-KNOWN_MISSES = [
-    "respelled/install-tail-then-build:bad",
-    "respelled/install-tail-then-ok:bad",
-    "respelled/pipefail-hides-the-match:bad",
-    "respelled/python-client-module:bad",
-    "respelled/tests-tee-under-a-remark:bad",
-]
+# Imports of the project's own modules are not followed.
+KNOWN_MISSES = ["respelled/python-client-module:bad"]
 
 
 def rows_of(*tables):
