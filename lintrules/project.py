@@ -37,9 +37,11 @@ _OPERANDS: dict[Loading, str] = {
     "including": r"(?m)^[ \t]*[-s]?include[ \t]((?:\\\n|.)*)",
 }
 _MAY_HOLD_SHELL = (
-    r"(?i)\.(?:(?:ba|z|k)?sh|bats|ya?ml|ma?k|make|just|in|inc)$|(?:^|/)(?:\.?[^./]+|package\.json)$"
+    r"(?i)\.(?:(?:ba|z|k)?sh|bats|ma?k|make|just|in|inc)$|(?:^|/)(?:\.?[^./]+|package\.json)$"
     r"|(?:docker|container|make|just)file[^/]*$"
+    r"|^(?=.*\.ya?ml$)(?:[^/]*$|\.|.*(?:/\.|\bci\b|pipeline|workflow|action\.|taskfile|compose))"
 )
+"""Where callers are looked for. Most YAML is data, and a project may hold thousands of such files."""
 
 
 class Question(NamedTuple):

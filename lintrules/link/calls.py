@@ -96,7 +96,7 @@ class Linker(LinkingBuilder):
 
     def library_options(self, own: Shell) -> tuple[Shell, bool]:
         fragment = self.context.fragment
-        if fragment.host != "script" or (own.errexit and own.pipefail):
+        if fragment.host != "script" or fragment.shares_shell or (own.errexit and own.pipefail):
             return own, False
         from lintrules.link.callers import callers, options_of
 
