@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import Any
 
 from lintrules.ir import expressions
-from lintrules.ir.graph import Op, Value
+from lintrules.ir.graph import Call, Op, Value
 
 
 class Special(Enum):
@@ -126,6 +126,11 @@ def _list(value: Value, inputs: Sequence[Any]) -> Any:
 
 def _record(value: Value, inputs: Sequence[Any]) -> Any:
     return UNSURE if None in value.keys else dict(zip(value.keys, inputs, strict=True))
+
+
+def _call(value: Value, inputs: Sequence[Any]) -> Any:
+    """A test of a value's type is how Python refuses None."""
+    return False if isinstance(value.step, Call) and value.step.name == "isinstance" and inputs[0] is None else UNSURE
 
 
 def _pick(value: Value, inputs: Sequence[Any]) -> Any:
@@ -317,6 +322,7 @@ _RULES: dict[Op, Callable[[Value, Sequence[Any]], Any]] = {
     Op.RECORD: _record,
     Op.FILE: lambda value, inputs: inputs[1],
     Op.OUTPUT: lambda value, inputs: inputs[0] if value.name == "traced" else UNSURE,
+    Op.CALL: _call,
     Op.FIELD: _field,
     Op.ITEM: _item,
     Op.PICK: _pick,

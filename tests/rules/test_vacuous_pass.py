@@ -25,3 +25,18 @@ def test_the_repair_can_be_pasted(tmp_path, folder, written):
         tmp_path, {"check.sh": f'#!/bin/bash\nif grep -rn TODO "{folder}"; then exit 1; fi\n'}, strict=True
     )
     assert f"`test -e {written} || exit 2`" in finding.help
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "count"),
+    [
+        ("true", "true", 1),
+        ("test -d src", "true", 0),
+        ("mkdir src", "true", 0),
+        ("true", "ruff check src", 0),
+    ],
+)
+def test_other_steps_make_or_miss_the_path(tmp_path, first, last, count):
+    steps = "".join(f"      - run: {line}\n" for line in (f"'{first}'", BAN, f"'{last}'"))
+    workflow = f"on: push\njobs:\n  lint:\n    runs-on: ubuntu-latest\n    steps:\n{steps}"
+    assert len(lint(tmp_path, {**MOVED, ".github/workflows/ci.yml": workflow}, select="vacuous-pass")) == count

@@ -157,7 +157,7 @@ def _of_two_gaps(flow: Flow, comparison: Value) -> Iterator[Hazard]:
         product(*map(gaps_in, comparison.inputs)), key=lambda pair: pair[0].cause != pair[1].cause
     ):
         given = left.given | right.given
-        is_equal = Supposition(given).truth(comparison) == (comparison.name == "==")
+        is_equal = left.origin is not right.origin and Supposition(given).truth(comparison) == (comparison.name == "==")
         if is_equal and (likelihood := likelihood_of_both(flow, left, right)):
             signs = signs_of(flow, left, comparison) | signs_of(flow, right, comparison)
             when = _GAPS[left.cause][0] if left.cause == right.cause else "both sides come out empty"

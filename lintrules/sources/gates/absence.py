@@ -18,12 +18,13 @@ from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.steps import operands_of
-from lintrules.ir.values import FileKey, path_key, text_of
+from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import word_of
 from lintrules.sources.files.coverage import Coverage, Reach, name_matches
 from lintrules.sources.files.paths import folder_of, texts_of
 from lintrules.sources.patterns.pattern import TooCostly
+from lintrules.sources.writes.places import spelling
 from lintrules.text import HOLE
 
 _MAX_USERS = 12
@@ -87,7 +88,7 @@ def signs_of_absence(flow: Flow, paths: Sequence[Value], user: Placed) -> dict[V
     signs: dict[Value, Any] = {
         test: False for test in tests if not wanted.isdisjoint(map(posixpath.normpath, texts_of(test.inputs[0])))
     }
-    given = (one for path in paths for one in _commands_by_word(flow).get(path_key(_unglobbed(path)), ()))
+    given = (one for path in paths for one in _commands_by_word(flow).get(spelling(path), ()))
     for command in islice((one for one in given if shares_files(one, user) and one is not user), _MAX_USERS):
         signs |= {command.ok: Failed(2), command.reply: ""}
     return signs
@@ -121,12 +122,12 @@ def _unglobbed(path: Value) -> Value:
 
 
 @once_per_flow
-def _commands_by_word(flow: Flow) -> dict[FileKey, list[Command]]:
-    index: dict[FileKey, list[Command]] = {}
+def _commands_by_word(flow: Flow) -> dict[str, list[Command]]:
+    index: dict[str, list[Command]] = {}
     for command in flow.commands:
         is_traced = command.function is not None or command.ok.op is not Op.STATUS
         for word in () if is_traced else command.words[1:]:
-            index.setdefault(path_key(_unglobbed(word)), []).append(command)
+            index.setdefault(spelling(word), []).append(command)
     return index
 
 

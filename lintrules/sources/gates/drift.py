@@ -28,6 +28,7 @@ from lintrules.sources.traits import is_known_to
 from lintrules.text import HOLE
 
 _VERDICT_FLAGS = ("--exit-code", "--quiet")
+_CHANGES_FILES = (*WORK, "change", "unknown")
 
 
 class Blindness(NamedTuple):
@@ -93,9 +94,9 @@ def _of_new_files(flow: Flow, diff: Command, before: Sequence[Command], scenario
     start = max((one.order for one in checks if _paths(one) in ([], ["."])), default=0)
     work = [one for one in reversed(before) if one.order > start and _may_write(one)]
     paths = _paths(diff)
-    # Work in the diff's own target says what its paths are about.
-    own = [one for one in before if one.fragment.label == diff.fragment.label and one.facts.kind in (*WORK, "unknown")]
-    if own and paths not in ([], ["."]):
+    # Work in the diff's own step or target says what it is about.
+    own = [one for one in before if one.fragment.label == diff.fragment.label and one.facts.kind in _CHANGES_FILES]
+    if own:
         work = [one for one in work if one.order >= own[0].order]
     generators = [one for one in work if _is_named_generator(one, diff)]
     builds = [one for one in work if one.facts.kind in ("build", "script") and not word_of("rewriter", *one.argv)]

@@ -71,7 +71,7 @@ def _signs(flow: Flow, probes: Sequence[Probe]) -> Iterator[Sign]:
         made = [user for user in test.users if isinstance(user, Value)]
         printed = [user for user in made if user.op is Op.OUTPUT]
         # The other half of `[ -s file ]`.
-        sizes = [one.inputs[1] for one in made if one.op is Op.AND and one.inputs[1].node is one.node is test.node]
+        sizes = [one.inputs[-1] for one in made if one.op is Op.AND and one.inputs[-1].node is one.node is test.node]
         present: dict[Value, Any] = dict.fromkeys((test, *sizes), True) | dict.fromkeys(printed, "found\n")
         missing = None if test.name == "program" and test.language == "python" else False
         absent: dict[Value, Any] = {test: missing} | dict.fromkeys(printed, "")

@@ -96,17 +96,19 @@ def _likelihood(claim: Claim, tied: Tied, guards: Guards) -> Likelihood | None:
     if wording("remade").search(claim.sentence) and claim.kind != "alone" and write.loss not in ("push", "branch"):
         return None
     if claim.kind == "repeatable":
-        return None if guards.target_is_read else _of_a_rerun(tied)
+        return None if guards.target_is_read else _of_a_rerun(claim, tied)
+    if claim.kind == "alone" and write.loss == "delete" and not guards.target_is_read:
+        return Likelihood.LOCAL  # A lock protects an update. With nothing read first, there is none.
     is_output = write.loss in OF_FILES and write.targets and all(is_called("output", one) for one in write.targets)
     return Likelihood.LOCAL if is_output or write.effect.fragment.host == "docker" else Likelihood.PRESUMED
 
 
-def _of_a_rerun(tied: Tied) -> Likelihood | None:
+def _of_a_rerun(claim: Claim, tied: Tied) -> Likelihood | None:
     """To write or delete the same thing twice is idempotent. The harm is to what people changed between the runs."""
     write = tied.write
     if write.loss in ("drop", "discard"):
         function = write.effect.region.nearest(Scope.FUNCTION)
-        if suggests("undoing", f"{function.name if function else ''} {write.effect.fragment.label}"):
+        if suggests("undoing", f"{claim.sentence} {function.name if function else ''} {write.effect.fragment.label}"):
             return None
         return Likelihood.PRESUMED if write.title.startswith(("DROP", "TRUNCATE")) else Likelihood.LOCAL
     if write.loss != "overwrite" or suggests("link", line_of(write.effect)):
