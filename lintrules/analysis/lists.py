@@ -83,7 +83,8 @@ def advance(used: Value, shape: Shape, made: Value) -> Shape | None:
     if made.op is Op.MAP and shape.form in (Form.TEXT, Form.LIST):
         shape = _recoded(shape, made)
     if made.language == "python" and shape.form is Form.LIST and (made.op is Op.TEXT or made.name == "join"):
-        return None if shape.guessed else shape._replace(form=Form.LINES)
+        has_lines = made.op is Op.MAP and known_text(made.inputs[-1]) == "\n" and not shape.guessed
+        return shape._replace(form=Form.LINES) if has_lines else None
     if made.op is Op.RECORD:
         return _wrapped(shape, made.keys[made.inputs.index(used)] or "")
     if made.op is Op.LIST:

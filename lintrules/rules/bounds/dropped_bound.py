@@ -145,7 +145,8 @@ def _likelihood(page: Page, reading: Reading) -> Likelihood:
     if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):
         return Likelihood.WINDOW
     is_plain_count = reading.kind is Kind.COUNT and reading.shape.search is None
-    is_queue = page.has_topic and reading.step is not None and page.likelihood is Likelihood.PARTIAL
+    is_worked_through = reading.step is not None or (isinstance(reading.place, Loop) and reading.kind is Kind.SEARCH)
+    is_queue = page.has_topic and is_worked_through and page.likelihood is Likelihood.PARTIAL
     return Likelihood.SELDOM if is_queue or (page.is_whole and not is_plain_count) else page.likelihood
 
 
