@@ -118,7 +118,8 @@ def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
         is_content = not any(plain(word) is plain(use.path[-1]) for word in effect.arguments)
         if is_content and ships(flow, effect):
             return SinkKind.SHIPS
-        if kind == "check" and not is_content:
+        is_checker = not effect.facts.interpreter and "/" not in effect.argv[0] and effect.stdin is use.path[-1]
+        if kind == "check" and (is_checker or not is_content):
             return SinkKind.SKIPS_CHECK
         if kind in ("build", "script") and not is_content:
             return SinkKind.BUILDS_ON

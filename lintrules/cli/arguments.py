@@ -74,7 +74,7 @@ def declare_rules(parser: Parser) -> list[argparse.Action]:
     return [
         add("--select", metavar="R,..", type=names, action="extend", help="only these rules or families"),
         add("--ignore", metavar="R,..", type=names, action="extend", help="not these rules or families"),
-        add("--strict", action="store_true", help="add findings that rest on weaker evidence"),
+        add("--strict", action="store_true", help="add findings whose harm is not proved"),
     ]
 
 
