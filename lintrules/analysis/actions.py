@@ -10,11 +10,12 @@ from lintrules.analysis.evidence import SinkKind
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Call, Effect, Flow
+from lintrules.ir.graph import Call, Effect, Flow, Op
 from lintrules.ir.steps import name_of, operands_of
 from lintrules.ir.values import parts_of
 from lintrules.knowledge.commands import ACTIONS, Kind, Programs, program_name
 from lintrules.knowledge.measurements import mentions, names
+from lintrules.knowledge.traits import has_trait
 
 _MAX_SUBCOMMANDS = 3
 
@@ -26,7 +27,10 @@ def action_of(flow: Flow, effect: Effect) -> SinkKind | None:
     request = request_of(effect)
     kind = _kind_of_action(flow, effect)
     if kind == "destroy" or (request is not None and request.method == "DELETE"):
-        return None if mentions("scratch", *_words_given(effect)) else SinkKind.DESTROYS
+        if mentions("scratch", *_words_given(effect)):
+            return None
+        line = " ".join(effect.argv) if isinstance(effect, Command) and not effect.wrappers else ""
+        return SinkKind.ACTS if has_trait("undoes_little", line) else SinkKind.DESTROYS
     if request is not None:
         if request.method not in ("POST", "PUT", "PATCH") or _only_tells(flow, effect, request.url):
             return None
@@ -80,4 +84,5 @@ def _only_tells(flow: Flow, effect: Effect, url: str) -> bool:
 
 def _words_given(effect: Effect) -> list[str]:
     parts = [part for value in operands_of(effect) for part in (value, *parts_of(value))]
-    return [name for part in parts for name in (*part.names, part.name, str(part.constant))]
+    parts += (one for part in parts.copy() if part.op is Op.STREAM for one in part.inputs)
+    return [name for part in parts for name in (*part.names, part.name, str(part.constant), name_of(part.step))]

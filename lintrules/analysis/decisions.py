@@ -8,13 +8,15 @@ from itertools import islice, takewhile
 from lintrules.analysis.actions import action_of
 from lintrules.analysis.effects import MAX_EFFECTS, announces_success, complains, fails, following, kind_of, says, side
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import certain_effects, refusal, tests_behind
+from lintrules.analysis.handling import certain_effects, refusal, refusal_without, tests_behind
 from lintrules.analysis.hazard import Sink
+from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, as_data, role_of, uses
+from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import is_empty
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Scope, Value, effects_in
-from lintrules.ir.values import upstream
+from lintrules.ir.values import number_of, plain, upstream
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.measurements import names
 
@@ -74,7 +76,7 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
             tests += _verdicts(step, supposition)
     for test in islice(dict.fromkeys(tests), _MAX_DECISIONS):
         truth = supposition.truth(test)
-        if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition):
+        if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition) or _limits_size(test):
             continue
         stop = refusal(Supposition({test: not truth}))
         is_avoided = stop is not None and (stop.value in supposition.affected or not supposition.reaches(stop))
@@ -105,6 +107,14 @@ def _asks_for_any(test: Value, supposition: Supposition) -> bool:
     return any(b.op is Op.CONSTANT and b.constant is None and supposition.value(a) is not None for a, b in pairs)
 
 
+def _limits_size(test: Value) -> bool:
+    """That a text is not too long says nothing of what it holds."""
+    if test.op is not Op.COMPARE or test.name[0] not in "<>":
+        return False
+    size = plain(test.inputs[0])
+    return size.op is Op.COUNT and size.name == "characters" and number_of(test.inputs[1]) not in (0, 1)
+
+
 def _ends_other_work(flow: Flow, test: Value, stop: Effect, supposition: Supposition) -> bool:
     """The test is an early way out, before work that ends in a failure of its own."""
     for branch, decided_by, taken in supposition.decisions:
@@ -116,9 +126,10 @@ def _ends_other_work(flow: Flow, test: Value, stop: Effect, supposition: Supposi
 def _done(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[Sink]:
     branch, test, taken = decision
     yield Sink(SinkKind.DECIDES, test)
-    for effect in side(branch, taken):
+    for effect in _caused_by(flow, decision):
         if _depth(effect, branch) <= _MAX_DEPTH and (action := action_of(flow, effect)) and supposition.reaches(effect):
             is_meant = taken.holds(effect) or branch.region.nearest(Scope.LOOP) or effect.region is branch.region
+            is_meant = is_meant and not _is_housekeeping(effect)
             yield Sink(action if is_meant else SinkKind.ACTS, test, effect)
     certain = list(certain_effects(decision, supposition))
     for effect in takewhile(lambda one: one.understood or one.act not in (Act.RUN, Act.CALL), certain):
@@ -134,6 +145,27 @@ def _done(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[
         body = loop.effects() if loop is not None and loop.scope is Scope.LOOP else ()
         if any(kind_of(flow, effect) == "pause" for effect in islice(body, MAX_EFFECTS)):
             yield Sink(SinkKind.ENDS_WAIT, test, leaves)
+
+
+def _is_housekeeping(effect: Effect) -> bool:
+    """The author does not mind whether it happens, and it picks no victim in a loop."""
+    around = effect.region.nearest(Scope.LOOP, Scope.FUNCTION)
+    if not isinstance(effect, Command) or (around is not None and around.scope is Scope.LOOP):
+        return False
+    return is_tested(effect.ok, "||") and refusal_without(effect.ok) is None
+
+
+def _caused_by(flow: Flow, decision: Decision) -> Iterator[Effect]:
+    """The arm that is taken, and the next work after an early way out. What follows a gate only goes ahead."""
+    branch, _, taken = decision
+    is_gate = any(arm.leaves and fails(arm.leaves) for arm in branch.arms if arm is not taken)
+    for effect in side(branch, taken):
+        is_after = not taken.holds(effect)
+        if is_after and is_gate:
+            return
+        yield effect
+        if is_after and (kind_of(flow, effect) in WORK or action_of(flow, effect)):
+            return
 
 
 def _left_undone(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[Sink]:

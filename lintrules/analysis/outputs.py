@@ -49,8 +49,8 @@ def is_count(value: Value) -> bool:
 def _is_counted(path: Sequence[Value]) -> bool:
     """A list of records is as long whatever one of them holds."""
     for value in path:
-        if is_count(value) or value.op is Op.RECORD:
-            return value.op is not Op.RECORD
+        if is_count(value) or value.op is Op.RECORD or (value.op, value.name) == (Op.LIST, "tuple"):
+            return is_count(value)
     return False
 
 

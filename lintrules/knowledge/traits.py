@@ -36,6 +36,7 @@ Trait = Literal[
     "runs_for_each_line",
     "limits_time",
     "prints_one",
+    "undoes_little",
 ]
 
 

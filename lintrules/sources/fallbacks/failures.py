@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from lintrules.analysis.effects import MAX_EFFECTS
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import downstream
+from lintrules.analysis.uses import Through, downstream
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
@@ -113,14 +113,21 @@ def _hands_on(used: Value, made: Value) -> bool:
     return used in made.inputs and (made.op in _HANDS_ON or (made.op is Op.FIELD and made.name in ("text", "content")))
 
 
-def _readers(reply: Value) -> list[Value]:
-    return [user for value in downstream(reply, _hands_on) for user in value.users if isinstance(user, Value)]
+def _readers(reply: Value, through: Through = _hands_on) -> list[Value]:
+    return [user for value in downstream(reply, through) for user in value.users if isinstance(user, Value)]
 
 
 def _parsed(reply: Value, signs: Mapping[Value, Any]) -> list[Value]:
     """To give a value is to suppose that it is reached, so those that the signs rule out are left alone."""
-    parsed = [reader for reader in _readers(reply) if reader.op is Op.MAP and reader.name == "json"]
-    return list(filter(Supposition(signs).reaches, parsed)) if parsed else []
+    failed = Supposition(signs)
+
+    def still_hands_on(used: Value, made: Value) -> bool:
+        arms = (arm for arm, one in zip(made.arms, made.inputs, strict=False) if one is used)
+        is_replaced = made.op is Op.MERGE and all(failed.runs(arm, made.region) is False for arm in arms)
+        return _hands_on(used, made) and not is_replaced
+
+    readers = _readers(reply, still_hands_on)
+    return [one for one in readers if one.op is Op.MAP and one.name == "json" and failed.reaches(one)]
 
 
 def _error_response(call: Call) -> Iterator[Failure]:

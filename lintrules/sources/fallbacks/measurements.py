@@ -40,11 +40,14 @@ def gives_many(step: Effect, answer: Value) -> bool:
     """It gives a list or a number. The failed lookup of one name mostly does mean that there is no such thing."""
     if isinstance(step, Command) and _lists(step):
         return True
-    return any(map(_is_over_many, downstream(answer, _as_answer)))
+    made = downstream(answer, _as_answer)
+    return any(map(_is_over_many, made)) and not any(value.op is Op.PICK for value in made)
 
 
 def _as_answer(used: Value, made: Value) -> bool:
-    return as_content(used, made) or (made.op is Op.PRESENT and isinstance(made.step, Loop))
+    """Not once it is one word of a longer text, or one element of a list."""
+    is_a_part = made.op in (Op.TEXT, Op.LIST, Op.RECORD) and len(made.inputs) > 1
+    return (as_content(used, made) and not is_a_part) or (made.op is Op.PRESENT and isinstance(made.step, Loop))
 
 
 def _lists(command: Command) -> bool:

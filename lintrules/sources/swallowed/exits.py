@@ -9,7 +9,7 @@ from lintrules.analysis.effects import announces_success, complains, fails, foll
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.handling import refusal, refusal_without
 from lintrules.analysis.hazard import Fails, Reaches, Source, Unfinished
-from lintrules.analysis.statuses import captured_commands, tests_of
+from lintrules.analysis.statuses import captured_commands, is_tested, tests_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
 from lintrules.analysis.wording import name_of
@@ -47,6 +47,7 @@ def _last_word(flow: Flow, exit_: Effect) -> Swallowed | None:
     if block is None or zero is None:
         return None
     work = [one for one in flow.commands if one.order < block.order and one.facts.kind in WORK and not one.background]
+    work = [one for one in work if not is_tested(one.ok)]
     work = [one for one in work if block.region.holds(one) and (block.holds(zero) or _skips_past(one, zero))]
     failing = first_check(work) or next(iter(work), None)
     if failing is None:
@@ -144,7 +145,9 @@ def _only_speaks(arm: Region, failed: Supposition) -> bool:
     if any(value.names and arm in value.arms for value in failed.affected):
         return False
     commands = (one for one in arm.effects() if isinstance(one, Command))
-    is_inert = all(one.facts.kind in ("local", "text") for one in commands)
+    is_inert = all(
+        one.facts.kind == "local" or (one.facts.kind == "text" and not one.options.operands) for one in commands
+    )
     return is_inert and not any(one.act is Act.WRITE for one in arm.effects())
 
 

@@ -76,13 +76,17 @@ def _swallows(branch: Branch, handler: Region) -> Swallowed | None:
     stop = next((one for one in skipped if _is_gate(one, handler, caught, check)), None)
     if stop is None and handler.leaves and _ends_well(handler) and any(map(complains, handler.effects())):
         stop = handler.leaves  # It says that the check failed, so this is where it was to fail.
+    is_test = function_name(handler).startswith("test")
+    if is_test and stop is None and verdict is None:  # A test goes on to say what it expects of the exception.
+        return None
     event = "times out" if all("Timeout" in name for name in caught) else "raises"
     loss = "the handler records a pass" if verdict else "the handler records no failure"
     if _ends_well(handler):
         loss = "the handler ends the program with 0"
     cause = f"if the check {event}, {loss}"
     if stop is not None and stop.name == "assert" and not caught.isdisjoint(words_for("assertions")):
-        source, cause = Source(stop, Likelihood.CHECK), "if this assertion fails, the handler swallows it"
+        source = Source(stop, Likelihood.CHECK if is_test else Likelihood.PROBE)
+        cause = "if the assertion fails, the handler swallows it"
     else:
         source = Source(check or handler, _likelihood(caught, check, attempted, is_check=is_check))
     if verdict is not None and source.likelihood is Likelihood.UNKNOWN:
