@@ -53,9 +53,9 @@ def test_a_refused_query_gives_the_all_clear(tmp_path):
 @needs("curl", "jq")
 def test_an_error_body_is_counted_as_no_incidents(tmp_path, service):
     bad, good = (zero(tmp_path, section, "incidents.sh", STATUS_URL=f"{service}/down") for section in ("Bad", "Good"))
-    assert (bad.returncode, bad.stdout) == (0, "Open incidents: 0\n")
+    assert (bad.returncode, bad.stdout) == (0, "Total incidents: 0\n")
     assert (good.returncode, good.stdout) == (22, "")
-    assert zero(tmp_path, "Good", "incidents.sh", STATUS_URL=f"{service}/incidents").stdout == "Open incidents: 2\n"
+    assert zero(tmp_path, "Good", "incidents.sh", STATUS_URL=f"{service}/incidents").stdout == "Total incidents: 2\n"
 
 
 @pytest.mark.parametrize(

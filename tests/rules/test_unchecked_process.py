@@ -14,7 +14,7 @@ def findings(tmp_path, code, **options):
 @pytest.mark.parametrize("ending", ["", ", check=False"])
 def test_the_fix_turns_the_check_on(ending, tmp_path):
     code = HEADER + 'sys.exit(len(subprocess.run(["git", "diff", "origin/main"], capture_output=True{}).stdout) > 0)\n'
-    repaired = fixed(tmp_path, {"tool.py": code.format(ending)}, unsafe=True, select=RULE)
+    repaired = fixed(tmp_path, {"tool.py": code.format(ending)}, unsafe=True, strict=True, select=RULE)
     assert repaired["tool.py"] == code.format(", check=True")
 
 

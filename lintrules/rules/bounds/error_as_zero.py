@@ -26,7 +26,7 @@ echo "No open alerts"
 set -euo pipefail
 
 incidents=$(curl -sS "$STATUS_URL" | jq '.incidents | length')
-[ "$incidents" -eq 0 ]
+echo "Total incidents: $incidents"
 ```
 
 ```python prune.py
@@ -69,7 +69,7 @@ set -euo pipefail
 
 reply=$(curl -fsS "$STATUS_URL") || exit
 incidents=$(jq -en 'input | .incidents | arrays | length' <<<"$reply") || exit
-[ "$incidents" -eq 0 ]
+echo "Total incidents: $incidents"
 ```
 
 ```python prune.py
