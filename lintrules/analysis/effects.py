@@ -105,10 +105,6 @@ def announces_success(effect: Effect) -> bool:
     return says("success", effect) and not says("progress", effect)
 
 
-def announces_skip(effect: Effect) -> bool:
-    return says("skip", effect)
-
-
 def says(tone: Tone, effect: Effect) -> bool:
     return effect.act is Act.PRINT and effect.value is not None and sounds_like(tone, text_of(effect.value))
 

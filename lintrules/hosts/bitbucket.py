@@ -34,7 +34,6 @@ def extract(document: Document, project: Project) -> Extraction:
                 role="step",
                 label=step["name"].string,
                 advisory=key == "after-script" or _is_ignored(step),
-                files_arrive=True,
             )
             fragment.shares_shell = True  # An item is often an anchor that other steps use too.
             windows = "windows" in step["runs-on"].strings()

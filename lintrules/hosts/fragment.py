@@ -64,8 +64,6 @@ class Fragment:
         advisory: bool = False,
         strict_only: bool = False,
         comments: tuple[Text, ...] = (),
-        files_arrive: bool = False,
-        prerequisites: tuple[str, ...] = (),
     ) -> None:
         self.language = language
         self.text = text
@@ -96,12 +94,6 @@ class Fragment:
         self.strict_only = strict_only
         self.comments = comments
         """The host's own comment lines directly above, or beside, the step, without their `#`."""
-        self.job: list[Fragment] = []
-        """The fragments that run in turn on the same files, this one among them. Empty if it runs alone."""
-        self.files_arrive = files_arrive
-        """Something earlier that is not a fragment may have made files: an action, an artifact, a prerequisite."""
-        self.prerequisites = prerequisites
-        """The names of the targets or tasks that run first."""
 
 
 class Extraction:

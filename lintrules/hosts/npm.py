@@ -36,9 +36,9 @@ def extract(file: SourceFile, project: Project) -> Extraction:
         # Keys such as "//" and "_comment" hold prose.
         if script.content.strip() and not re.match(r"\W*(?://|#|$)|_*comment|[-=*]{2}", name):
             fragment = Fragment("shell", script, "npm", advice=_advice(runner), role="step", label=name)
-            fragment.folder, fragment.files_arrive = posixpath.dirname(relative) or ".", True
+            fragment.folder = posixpath.dirname(relative) or "."
             chosen = shells.FOREIGN if looks_like_windows(script.content) else runner
-            steps[name] = script.span(), add_step(found, fragment, chosen, None)
+            steps[name] = script.span(), add_step(found, fragment, chosen)
     for name, (span, step) in steps.items():
         target = Target(name, span)
         target.steps = [steps[key][1] for key in (f"pre{name}", name, f"post{name}") if key in steps]

@@ -130,8 +130,8 @@ def common(candidates: Iterable[Interpreter]) -> Interpreter:
     return next((one for one in readable if one.shell.program == "sh"), readable[0])
 
 
-def add(found: Extraction, fragment: Fragment, runner: Interpreter, job: list[Fragment] | None = None) -> None:
-    """Record `fragment` as run by `runner`, after the others in `job`."""
+def add(found: Extraction, fragment: Fragment, runner: Interpreter) -> None:
+    """Record `fragment` as run by `runner`."""
     if runner.language is None or (not runner.known and looks_like_windows(fragment.text.content)):
         # Where no program is named, it is a Windows machine or the look of the code that makes a step foreign.
         language = described(runner.program) if runner.program else "in PowerShell or cmd"
@@ -141,7 +141,4 @@ def add(found: Extraction, fragment: Fragment, runner: Interpreter, job: list[Fr
     fragment.language, fragment.shell, fragment.shell_known = runner.language, runner.shell, runner.known
     if runner.language != "shell":
         fragment.advice = None
-    if job is not None:
-        job.append(fragment)
-        fragment.job = job
     found.fragments.append(fragment)

@@ -67,8 +67,6 @@ class Targets:
         return [target for target in self.own if target.name == name] or None
 
 
-def add_step(
-    found: Extraction, fragment: Fragment, runner: shells.Interpreter, job: list[Fragment] | None
-) -> Fragment | Use:
-    shells.add(found, fragment, runner, job)
+def add_step(found: Extraction, fragment: Fragment, runner: shells.Interpreter) -> Fragment | Use:
+    shells.add(found, fragment, runner)
     return fragment if found.fragments[-1:] == [fragment] else UNREAD

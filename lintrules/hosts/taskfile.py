@@ -43,7 +43,6 @@ def extract(document: Document, project: Project) -> Extraction:
         variables = root["vars"].fields | task["vars"].fields
         environment = root["env"].fields | task["env"].fields
         folder = posixpath.join(posixpath.dirname(project.relative(document.file)), _text(task["dir"], {}).content)
-        job: list[Fragment] = []
         target = Target(name, (task.key or task).span)
         target.steps += (Use((one["task"] or one).string, _runs_once(root, one)) for one in task["deps"].items)
         targets.own.append(target)
@@ -66,15 +65,10 @@ def extract(document: Document, project: Project) -> Extraction:
                 variables={key: _text(value, variables) for key, value in environment.items() if value.string},
                 advisory=is_ignored or "defer" in entry,
                 comments=document.comments(entry),
-                files_arrive="deps" in task or any("task" in other for other in task["cmds"].items),
-                prerequisites=(
-                    *((one["task"] or one).string for one in task["deps"].items),
-                    *(one["task"].string for one in task["cmds"].items if "task" in one),
-                ),
             )
             fragment.editable = not re.search(_CONTROL, script.string)
             runner = _runner() if is_precondition else _runner(parent, root, task, entry)  # `set` is for commands.
-            step = add_step(found, fragment, runner, job)
+            step = add_step(found, fragment, runner)
             target.steps.append(Defer(step) if "defer" in entry else step)
     for fragment in found.fragments:
         fragment.dialect = "Task"

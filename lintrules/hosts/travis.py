@@ -61,7 +61,6 @@ def _matches(job: Node, allowed: Node) -> bool:
 def _steps(found: Extraction, document: Document, job: Node, is_allowed: bool) -> list[Step]:
     """A phase that the job inherits is among the file's fragments only once, for the root."""
     runner = shells.default("travis")
-    fragments: list[Fragment] = []
     folder: str | None = "."
     steps: list[Step] = []
     for phase, test in _PHASES.items():
@@ -88,12 +87,9 @@ def _steps(found: Extraction, document: Document, job: Node, is_allowed: bool) -
                     folder=folder,
                     advisory=is_ignored or is_allowed,
                     comments=document.comments(item),
-                    files_arrive=True,
                 )
                 fragment.shares_shell = True
-                shells.add(
-                    found if owner is job else Extraction(), fragment, runner, fragments if owner is job else None
-                )
+                shells.add(found if owner is job else Extraction(), fragment, runner)
                 steps.append(Step(fragment, id="setup" * (phase in _SETUP), condition=condition, tolerated=is_ignored))
             # What an item does to the shell lasts for the rest of the job.
             for flags in re.findall(r"(?m)(?:^|[;&] *)set((?: +[-+]?[a-z]+)+)", item.string):

@@ -80,7 +80,6 @@ class Program(NamedTuple):
     bulky: bool = False
     narrowed_by: str = ""
     incidental: bool = False
-    repeatable: bool = False
     version_with: str = ""
     checks_with: str = ""
     lists_with: str = ""

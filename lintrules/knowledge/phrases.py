@@ -13,14 +13,12 @@ Tone = Literal[
     "completion",
     "progress",
     "none",
-    "skip",
     "total",
     "portion",
     "sample",
     "whole",
     "bound",
     "advisory",
-    "diagnostic",
 ]
 
 _COLOUR = r"(?:\\033|\\e|\\x1[bB]|\x1b)\[[\d;]*m"

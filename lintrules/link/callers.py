@@ -65,10 +65,6 @@ def callers(flow: Flow) -> Callers:
     return callers_of(flow.project.relative(flow.fragment.text.file), flow.project, flow.knowledge)
 
 
-def is_run(flow: Flow) -> bool:
-    return bool(callers(flow).run)
-
-
 def is_sourced(flow: Flow) -> bool:
     return bool(callers(flow).sourced) or not callers(flow).is_whole
 

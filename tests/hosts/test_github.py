@@ -102,8 +102,7 @@ def test_what_surrounds_a_step(tmp_path):
     first, second, third = extract(tmp_path, {PATH: content}).fragments
     assert [comments(first), comments(second), comments(third)] == [[], ["above", "beside"], ["of the next"]]
     assert {name: value.content for name, value in second.variables.items()} == {"A": "top", "B": "own"}
-    assert (first.folder, second.folder, first.files_arrive, second.files_arrive) == (".", "web", False, True)
-    assert second.job == [first, second, third]
+    assert (first.folder, second.folder) == (".", "web")
 
 
 def test_the_folder_is_unknown_where_the_project_is_not_the_workspace(tmp_path):

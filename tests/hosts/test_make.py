@@ -94,7 +94,7 @@ def test_shell_calls_are_values(tmp_path):
 def test_what_surrounds_a_line(tmp_path):
     first, second = make(tmp_path, "export A = 1\n# rule\nall: dep\n\t@# line\n\t-a\n\tb").fragments
     assert [comments(first), comments(second)] == [["rule", "line"], ["rule"]]
-    assert (first.advisory, second.advisory, first.files_arrive, first.job) == (True, False, True, [first, second])
+    assert (first.advisory, second.advisory) == (True, False)
     assert first.variables["A"].content == "1"
 
 

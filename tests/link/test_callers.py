@@ -3,7 +3,7 @@
 import pytest
 from support.linking import command, flows_of, linked, write
 
-from lintrules.link.callers import is_run, is_sourced
+from lintrules.link.callers import callers, is_sourced
 from lintrules.project import Project
 
 STRICT = "#!/bin/bash\nset -eo pipefail\n"
@@ -47,7 +47,7 @@ def test_a_function_that_its_file_never_calls_has_the_options_of_those_who_sourc
     assert state(linked(tmp_path, library)) == "script bash"
     flow = linked(tmp_path, {**library, "a.sh": STRICT + "source lib.sh\n"})
     assert state(flow) == "script bash errexit pipefail" and not command(flow, "setup").shell.errexit
-    assert is_sourced(flow) and not is_run(flow)
+    assert is_sourced(flow) and not callers(flow).run
 
 
 def test_a_library_with_no_user_in_sight_has_unknown_options(tmp_path):

@@ -45,8 +45,6 @@ def extract(document: Document, project: Project) -> Extraction:
     variables = declared(document.root)
     lists = []
     for written, job in _jobs(document.root):
-        fragments: list[Fragment] = []
-        files_arrive = written is document.root["steps"] and "pool" not in document.root
         nodes, steps = _steps(written), []
         values = Values(variables, stage_name(job.stage), nodes)
         for step in nodes:
@@ -66,15 +64,12 @@ def extract(document: Document, project: Project) -> Extraction:
                     variables={name: values.template(value.text).text for name, value in step["env"].fields.items()},
                     advisory=advisory,
                     comments=document.comments(step),
-                    files_arrive=files_arrive,
                 )
                 # On a Windows agent, `script` is given to cmd.
                 is_portable = "script" in step or step["task"].string.lower().startswith("cmdline")
                 fragment.editable = not is_portable or _is_unix(job)
-                shells.add(found, fragment, runner, fragments)
+                shells.add(found, fragment, runner)
                 planned = Step(fragment, holes)
-            else:
-                files_arrive = files_arrive or "checkout" not in step
             steps.append(step_of(step, planned, values, step not in written.items, advisory))
         lists.append(Listed(written, job, values, steps))
     found.plan = plan_of(document.root, lists, variables)

@@ -77,7 +77,6 @@ def _job_shell(job: Node, executor: Node) -> Interpreter:
 def _add_steps(
     found: Extraction, document: Document, project: Project, owner: Node, executor: Node, inherited: Interpreter
 ) -> dict[Node, Fragment]:
-    fragments: list[Fragment] = []
     scripts = {}
     for step in (node for node in owner.descendants() if "run" in node):
         run = step["run"]
@@ -99,8 +98,7 @@ def _add_steps(
             variables={name: _text(value) for name, value in environment.items()},
             advisory=run["background"].is_true,
             comments=document.comments(step),
-            files_arrive=True,
         )
         fragment.editable = not re.search("<<[#^]", script.string)
-        shells.add(found, fragment, runner, fragments)
+        shells.add(found, fragment, runner)
     return scripts

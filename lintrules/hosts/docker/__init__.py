@@ -35,7 +35,6 @@ class _Stage:
     may_ignore_shell: bool = False
     """Buildah before 1.44, and so Podman, runs `/bin/sh` whatever `SHELL` says."""
     variables: dict[str, Text] = field(default_factory=dict)
-    job: list[Fragment] = field(default_factory=list)
 
 
 def extract(file: SourceFile, project: Project) -> Extraction:
@@ -78,7 +77,7 @@ def extract(file: SourceFile, project: Project) -> Extraction:
 def _start_stage(arguments: Text, preamble: _Stage, stages: dict[str, _Stage]) -> _Stage:
     image, *alias = _expand(arguments.content, preamble.variables).lower().split() or [""]
     if image in stages:
-        stage = replace(stages[image], job=[], plan=Stage(arguments.span(), stages[image].plan))
+        stage = replace(stages[image], plan=Stage(arguments.span(), stages[image].plan))
     else:
         stage = _Stage(Stage(arguments.span(), None), image)
         if re.search("windows|nanoserver|servercore", image):
@@ -159,12 +158,11 @@ def _add_command(found: Extraction, instruction: Instruction, stage: _Stage) -> 
         folder=None,
         variables=stage.variables,
         comments=instruction.comments,
-        files_arrive=True,
     )
     fragment.editable = not words and not stage.may_ignore_shell  # The exec form's words are JSON, and no script.
     if runner.language == "shell" and not stage.shell_words and can_only_be_windows(text.content):
         runner = shells.FOREIGN
-    shells.add(found, fragment, runner, stage.job if keyword == "RUN" else None)
+    shells.add(found, fragment, runner)
     if keyword == "RUN" and found.fragments[-1:] == [fragment]:
         stage.plan.steps.append(Run(fragment, stage.plan.folder))
 

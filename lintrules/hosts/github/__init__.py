@@ -66,8 +66,6 @@ def extract(document: Document, project: Project) -> Extraction:
 
 def _steps(document: Document, project: Project, job: _Job, found: Extraction) -> list[Step]:
     steps = []
-    fragments: list[Fragment] = []
-    files_arrive = job.node is job.workflow["runs"]
     runners = job.values(job.node["runs-on"])
     in_project = _runs_in_project(project.relative(document.file), job)
     for step in job.node["steps"].items:
@@ -92,15 +90,13 @@ def _steps(document: Document, project: Project, job: _Job, found: Extraction) -
                 variables=variables,
                 advisory=advisory,
                 comments=document.comments(step),
-                files_arrive=files_arrive,
             )
             names_its_shell = step["run"] and (step["shell"] or job.default("shell") or job.node["container"])
             fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job, runners)
-            shells.add(found, fragment, runner, fragments)
+            shells.add(found, fragment, runner)
             scripts.append(Step(fragment, holes))
         if code := _foreign_script(step):
             found.not_read.append(NotRead.at(code.span, "a github-script step, in JavaScript"))
-        files_arrive = files_arrive or _brings_files(step)
         planned = (
             scripts[0] if scripts else action_of(project, step, wiring(step.span, "github", label, advisory=advisory))
         )
@@ -185,10 +181,3 @@ def _runs_in_project(path: str, job: _Job) -> bool:
     ]
     at_root = [inputs for inputs in checkouts if inputs["path"].string in ("", ".") and not inputs["repository"]]
     return path.startswith((".github/", ".gitea/", ".forgejo/")) and (bool(at_root) or not checkouts)
-
-
-def _brings_files(step: Node) -> bool:
-    action = step["uses"].string.partition("@")[0]
-    if action == "actions/checkout":
-        return any(key in step["with"] for key in ("repository", "path", "ref"))
-    return bool(action) and not action.startswith("actions/setup-")

@@ -180,7 +180,6 @@ class _Pipeline:
                     label=step["name"].string or name,
                     advisory=is_advisory(job),
                     comments=self._document.comments(step),
-                    files_arrive=True,
                 )
                 shells.add(found, fragment, shells.UNKNOWN)
                 yield Step(fragment)
@@ -207,7 +206,6 @@ class _Pipeline:
             label=name,
             variables=self._variables(job.fields),
             advisory=is_ignored or is_advisory(job),
-            files_arrive=True,
         )
         runner = shells.FOREIGN if windows else shells.default("gitlab")
         shells.add(Extraction() if is_repeat else found, fragment, runner)

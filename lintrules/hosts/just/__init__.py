@@ -90,16 +90,14 @@ class _Recipes:
         for name, value in own.variables.items():
             self._add_backticks(name, value)
         for recipe in own.recipes:
-            job: list[Fragment] = []
             target = Target(recipe.name, recipe.head.span())
             target.parameters = re.findall(r"(?<!\S)[$*+]*([\w-]+)", re.sub(rf"{STRING}|\(.*?\)", "", recipe.signature))
             target.steps += map(Use, recipe.dependencies)
             for fragment, runner in self._scripts(recipe):
                 fragment.comments = (*recipe.comments, *fragment.comments)
-                fragment.prerequisites, fragment.files_arrive = recipe.dependencies, bool(recipe.dependencies)
                 if re.search("no-cd|working-directory", recipe.attributes):
                     fragment.folder = None
-                target.steps.append(add_step(self._found, fragment, runner, job))
+                target.steps.append(add_step(self._found, fragment, runner))
             target.steps += (Use(name, once=False) for name in recipe.subsequents)
             if not is_for_windows(recipe.attributes):
                 self._targets.own.append(target)

@@ -86,7 +86,6 @@ class _Recipes:
         runner = self._runner(scope)
         ignored = self._prerequisites.get(".IGNORE")
         ignores_errors = ignored is not None and (not ignored or not set(ignored).isdisjoint(rule.targets))
-        job: list[Fragment] = []
         steps = []
         recipe = rule.recipe[0].span().through(rule.recipe[-1].span())
         for command, prefix, comments in self._commands(rule, scope, runner):
@@ -96,10 +95,8 @@ class _Recipes:
                 fragment.advice = Advice(f"{fragment.advice.pipefail}, with the `{prefix.strip()}` moved to the front")
             fragment.advisory = "-" in prefix or ignores_errors
             fragment.comments = (*rule.comments, *comments)
-            fragment.prerequisites = tuple(name for target in rule.targets for name in self._prerequisites[target])
-            fragment.files_arrive = bool(fragment.prerequisites)
             chosen = shells.FOREIGN if looks_like_windows(command.content) else runner
-            steps.append(add_step(self._found, fragment, chosen, job))
+            steps.append(add_step(self._found, fragment, chosen))
         return steps
 
     def _commands(self, rule: Rule, scope: Scope, runner: Interpreter) -> Iterator[tuple[Text, str, tuple[Text, ...]]]:

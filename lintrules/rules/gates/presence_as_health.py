@@ -81,7 +81,7 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Placed
 from lintrules.sources.health.ages import claims_from_age
-from lintrules.sources.health.claims import Claim, may_speak_of_health
+from lintrules.sources.health.claims import HealthClaim, may_speak_of_health
 
 PYTHON_SIGNS = (
     *("ealth", "EALTH", "liveness", "operational", "functioning", "WORKING", "making progress", "makes progress"),
@@ -119,7 +119,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         yield _hazard(test, Likelihood.LOCAL, "tests only the file's age", "recency", claim)
 
 
-def _hazard(test: Placed, likelihood: Likelihood, label: str, thing: str, claim: Claim) -> Hazard:
+def _hazard(test: Placed, likelihood: Likelihood, label: str, thing: str, claim: HealthClaim) -> Hazard:
     return Hazard(
         Source(test, likelihood),
         Mark(test.span, label),

@@ -11,12 +11,12 @@ from lintrules.analysis.verdicts import only_if
 from lintrules.ir.graph import Call, Effect, Flow, Op, Placed, Value
 from lintrules.ir.values import path_key, text_of
 from lintrules.knowledge.gates import word_of
-from lintrules.sources.health.claims import Claim, claims_of
+from lintrules.sources.health.claims import HealthClaim, claims_of
 from lintrules.sources.health.exercise import Exercise
 from lintrules.sources.traits import is_known_to
 
 
-def claims_from_age(flow: Flow) -> Iterator[tuple[Value, Claim]]:
+def claims_from_age(flow: Flow) -> Iterator[tuple[Value, HealthClaim]]:
     for age, paths in _ages(flow):
         keys = set(map(path_key, paths))
         is_read = any(path_key(file.inputs[0]) in keys and file.step is not None for file in flow.values[Op.FILE])
@@ -36,13 +36,13 @@ def _between(flow: Flow, first: Placed, last: Placed) -> list[Effect]:
     return [one for one in (*flow.commands, *flow.calls) if first.order < one.order < last.order]
 
 
-def _demands(holds: Supposition, lacks: Supposition) -> Iterator[Claim]:
+def _demands(holds: Supposition, lacks: Supposition) -> Iterator[HealthClaim]:
     """The gate's refusal says what the file should have held."""
     for effect in only_if(holds, lacks):
         leaves = effect.region.leaves
         is_refusal = leaves is not None and fails(leaves) and any(effect.region is one.taken for one in holds.decisions)
         if is_refusal and effect.value is not None and (word := word_of("content", text_of(effect.value))):
-            yield Claim(effect, word)
+            yield HealthClaim(effect, word)
 
 
 def _ages(flow: Flow) -> Iterator[tuple[Value, list[Value]]]:

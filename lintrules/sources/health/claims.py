@@ -23,7 +23,7 @@ _MAX_VALUES = 60
 _PATH = re.compile(r"\S*/\S*(?:/|\.\w)\S*")
 
 
-class Claim(NamedTuple):
+class HealthClaim(NamedTuple):
     """If nothing says it, `check` is the function or script that is named for health and merely passes."""
 
     place: Placed
@@ -38,34 +38,34 @@ def may_speak_of_health(flow: Flow) -> bool:
     return any(mentions("health", text) for text in texts)
 
 
-def claims_of(topic: Topic, holds: Supposition, lacks: Supposition) -> Iterator[Claim]:
+def claims_of(topic: Topic, holds: Supposition, lacks: Supposition) -> Iterator[HealthClaim]:
     """In a message, a chosen word, or the name of a field. A word on the way to a failure claims nothing."""
     for effect in only_if(holds, lacks):
         is_advice = effect.region.leaves is not None and bool(effect.region.guards) and fails(effect.region.leaves)
         if holds.runs(effect.region) and not is_advice and not complains(effect):
             words = (asserted(topic, _PATH.sub("", text)) for text in _said_by(effect) if len(text) < _MAX_CLAIM)
-            yield from (Claim(effect, word) for word in words if word)
+            yield from (HealthClaim(effect, word) for word in words if word)
     for merge in holds.affected:
         chosen = holds.value(merge) if merge.op is Op.MERGE else None
         if isinstance(chosen, str) and chosen != lacks.value(merge) and (word := asserted(topic, chosen)):
-            yield Claim(next((used for used in merge.inputs if used.constant == chosen), merge), word)
+            yield HealthClaim(next((used for used in merge.inputs if used.constant == chosen), merge), word)
     for place, key, entry in _fields(holds):
         if asserted(topic, key) and holds.truth(entry) and lacks.truth(entry) is False:
-            yield Claim(place, key)
+            yield HealthClaim(place, key)
 
 
-def claims_by_name(test: Placed, present: Supposition, absent: Supposition) -> Iterator[Claim]:
+def claims_by_name(test: Placed, present: Supposition, absent: Supposition) -> Iterator[HealthClaim]:
     """A function, a script or a container's health check, whose name makes its success a claim."""
     function, fragment = test.region.nearest(Scope.FUNCTION), test.fragment
     if function is not None and not function.called and word_of("health_check", function.name):
         yield from (claim._replace(check=function) for claim in claims_of("up", present, absent))
         yes, no = answer_of(present), answer_of(absent)
         if yes and yes[1] and no and not no[1]:
-            yield Claim(test, "healthy", function)
+            yield HealthClaim(test, "healthy", function)
     name = posixpath.basename(fragment.text.file.path) if fragment.host == "script" else fragment.label
     is_named = fragment.role == "healthcheck" or word_of("health_check", name)
     if is_named and fragment.language == "shell" and refusal(absent) and not refusal(present):
-        yield Claim(test, "healthy", test.context.region)
+        yield HealthClaim(test, "healthy", test.context.region)
 
 
 def _fields(holds: Supposition) -> Iterator[tuple[Placed, str, Value]]:

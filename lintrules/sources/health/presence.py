@@ -13,7 +13,7 @@ from lintrules.ir.graph import Flow, Op, Placed, Value
 from lintrules.ir.steps import line_of
 from lintrules.ir.values import likely_text, upstream
 from lintrules.knowledge.gates import word_of
-from lintrules.sources.health.claims import Claim, claims_by_name, claims_of
+from lintrules.sources.health.claims import HealthClaim, claims_by_name, claims_of
 from lintrules.sources.health.exercise import Exercise
 from lintrules.sources.processes.probes import Probe, probes_in
 
@@ -30,7 +30,7 @@ class Sign(NamedTuple):
     absent: Mapping[Value, Any]
 
 
-def unfounded_claims(flow: Flow) -> Iterator[tuple[Sign, Claim]]:
+def unfounded_claims(flow: Flow) -> Iterator[tuple[Sign, HealthClaim]]:
     probes = list(probes_in(flow))
     signs, exercise = list(_signs(flow, probes)), Exercise(flow, probes)
     seen: set[object] = set()

@@ -16,7 +16,7 @@ _SHORT_SUBJECT = 8
 """Words. In a longer subject, a verb of writing is seldom the thing that is called fine."""
 
 
-class Claim(NamedTuple):
+class Assurance(NamedTuple):
     """`losses` are the kinds of write that it names, if any. A `vague` one may well be about something else."""
 
     kind: ClaimKind
@@ -26,9 +26,9 @@ class Claim(NamedTuple):
 
 
 @lru_cache(maxsize=4096)  # An editor asks about the same comments after every keystroke.
-def claims_in(text: str) -> tuple[Claim, ...]:
+def claims_in(text: str) -> tuple[Assurance, ...]:
     """The claims of one comment block or docstring, but for those that it denies, doubts or only quotes."""
-    found: list[Claim] = []
+    found: list[Assurance] = []
     before = ""
     for written in re.split(_SENTENCE_END, text.strip()):
         sentence = " ".join(written.split())
@@ -38,7 +38,7 @@ def claims_in(text: str) -> tuple[Claim, ...]:
     return tuple(found)
 
 
-def _in_sentence(sentence: str, before: str) -> Iterator[Claim]:
+def _in_sentence(sentence: str, before: str) -> Iterator[Assurance]:
     plain = re.sub(_MENTIONED, "", sentence).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("`", "")
     clauses = re.split(_CLAUSE_END, plain)
     for index, clause in enumerate(clauses):
@@ -52,20 +52,20 @@ def _in_sentence(sentence: str, before: str) -> Iterator[Claim]:
             if kind == "dismissal":
                 yield from _dismissal(sentence, subject, " ".join([before, *clauses[:index]]).strip())
             elif kind != "licence":
-                yield Claim(kind, sentence)
+                yield Assurance(kind, sentence)
             elif not wording("elsewhere").search(clause):
-                yield Claim(kind, sentence, losses_named(found[0]))
+                yield Assurance(kind, sentence, losses_named(found[0]))
             break
 
 
-def _dismissal(sentence: str, subject: str, before: str) -> Iterator[Claim]:
+def _dismissal(sentence: str, subject: str, before: str) -> Iterator[Assurance]:
     """Its subject says what is dismissed: "overwriting", "UTF-8", or "this", which is whatever came before."""
     if not wording("pointer").fullmatch(subject.strip()):
         losses = losses_named(subject)
         if losses and not wording("elsewhere").search(subject):
-            yield Claim("licence", sentence, losses, vague=len(subject.split()) > _SHORT_SUBJECT)
+            yield Assurance("licence", sentence, losses, vague=len(subject.split()) > _SHORT_SUBJECT)
     elif not wording("elsewhere").search(f"{before} {sentence}"):
         named = losses_named(f"{before} {sentence}")
         if named or wording("pointer").fullmatch(before) or wording("of_risk").search(sentence):
             is_heading = not named and bool(wording("heading").match(sentence))
-            yield Claim("dismissal", sentence, vague=is_heading)
+            yield Assurance("dismissal", sentence, vague=is_heading)

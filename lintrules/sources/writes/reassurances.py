@@ -12,7 +12,7 @@ from lintrules.ir.steps import line_of
 from lintrules.ir.values import is_published
 from lintrules.knowledge.vouching import wording
 from lintrules.knowledge.writes import OF_FILES, suggests
-from lintrules.sources.writes.claims import Claim
+from lintrules.sources.writes.claims import Assurance
 from lintrules.sources.writes.guards import Guards
 from lintrules.sources.writes.places import is_called, is_own
 from lintrules.sources.writes.remarks import Remark, Tie, Tied, remarks_in, writes_under
@@ -26,7 +26,7 @@ class Reassurance(NamedTuple):
     """`races` is set where the danger is another writer at the same moment. `assumes` is as for a Hazard."""
 
     comment: Span
-    claim: Claim
+    claim: Assurance
     write: Write
     span: Span
     races: bool
@@ -58,7 +58,7 @@ def _as_called(writes: Sequence[Write]) -> list[Write]:
     return [write for write, function in pairs if function is None or function.called or function.name not in called]
 
 
-def _spoken_of(claim: Claim, tied: Sequence[Tied]) -> list[Tied]:
+def _spoken_of(claim: Assurance, tied: Sequence[Tied]) -> list[Tied]:
     """The nearest writes that fit its words. A bare "this is fine" cannot pick one out of several."""
     fitting = [one for one in tied if not claim.losses or one.write.loss in claim.losses]
     if claim.kind == "spent":  # A copy further down may be what makes "already backed up" true.
@@ -68,7 +68,7 @@ def _spoken_of(claim: Claim, tied: Sequence[Tied]) -> list[Tied]:
     return [] if is_unclear or (claim.vague and nearest and nearest[0].tie) else nearest[:_MAX_WRITES]
 
 
-def _unguarded(remark: Remark, claim: Claim, tied: Tied) -> Reassurance | None:
+def _unguarded(remark: Remark, claim: Assurance, tied: Tied) -> Reassurance | None:
     write, is_of_writers = tied.write, claim.kind == "alone"
     is_of_file = tied.tie is Tie.BODY and remark.extent is not None and remark.extent.start == 0
     if is_of_file and claim.kind not in ("repeatable", "alone"):
@@ -90,7 +90,7 @@ def _unguarded(remark: Remark, claim: Claim, tied: Tied) -> Reassurance | None:
     return Reassurance(remark.span, claim, write, tied.span, is_of_writers or is_update, likelihood, assumes)
 
 
-def _likelihood(claim: Claim, tied: Tied, guards: Guards) -> Likelihood | None:
+def _likelihood(claim: Assurance, tied: Tied, guards: Guards) -> Likelihood | None:
     """That the target holds something that exists nowhere else. None if it cannot."""
     write = tied.write
     if wording("remade").search(claim.sentence) and claim.kind != "alone" and write.loss not in ("push", "branch"):
@@ -103,7 +103,7 @@ def _likelihood(claim: Claim, tied: Tied, guards: Guards) -> Likelihood | None:
     return Likelihood.LOCAL if is_output or write.effect.fragment.host == "docker" else Likelihood.PRESUMED
 
 
-def _of_a_rerun(claim: Claim, tied: Tied) -> Likelihood | None:
+def _of_a_rerun(claim: Assurance, tied: Tied) -> Likelihood | None:
     """To write or delete the same thing twice is idempotent. The harm is to what people changed between the runs."""
     write = tied.write
     if write.loss in ("drop", "discard"):

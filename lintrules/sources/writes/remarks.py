@@ -11,7 +11,7 @@ from lintrules.frontends.writes import Write, parts_written
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Comment, Flow, Op, Scope
 from lintrules.knowledge.vouching import has_cue, wording
-from lintrules.sources.writes.claims import Claim, claims_in
+from lintrules.sources.writes.claims import Assurance, claims_in
 from lintrules.sources.writes.target import Target
 from lintrules.text import Span
 
@@ -37,7 +37,7 @@ class Remark(NamedTuple):
     span: Span
     statement: Span | None
     extent: Span | None
-    claims: Sequence[Claim]
+    claims: Sequence[Assurance]
 
 
 def remarks_in(flow: Flow) -> Iterator[Remark]:
