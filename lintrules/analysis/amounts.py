@@ -8,15 +8,16 @@ from lintrules.analysis.actions import action_of
 from lintrules.analysis.counts import thresholds
 from lintrules.analysis.decisions import decided, missed_in_loop
 from lintrules.analysis.effects import kind_of, side
-from lintrules.analysis.evidence import Handling, SinkKind
-from lintrules.analysis.handling import Handler, refusal, tests_behind
+from lintrules.analysis.evidence import Handler, Handling, SinkKind
 from lintrules.analysis.hazard import Miscounts, Partial, Sink
 from lintrules.analysis.labels import function_names, is_called_a_part, labels_on, message_of, spoken, states_sample
+from lintrules.analysis.later_checks import tests_behind
 from lintrules.analysis.lists import Form, Shape
 from lintrules.analysis.loops import loops_around
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import as_content, sinks_of
 from lintrules.analysis.readings import Kind, Reading, read
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
 from lintrules.analysis.uses import Role, Use, as_data, downstream, role_of, uses

@@ -7,8 +7,8 @@ from typing import Any
 
 from lintrules.analysis.decisions import decided
 from lintrules.analysis.effects import kind_of
-from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import Handler, handlers
+from lintrules.analysis.evidence import Handler, SinkKind
+from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink, Unfinished
 from lintrules.analysis.labels import function_names
 from lintrules.analysis.outcome import Outcome

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from lintrules.analysis import wording
 from lintrules.analysis.dominance import is_dominated
 from lintrules.analysis.effects import fails_anyway
-from lintrules.analysis.evidence import Evidence, Handling, Likelihood, Setting, SinkKind
-from lintrules.analysis.handling import Handler
+from lintrules.analysis.evidence import Evidence, Handler, Handling, Likelihood, Setting, SinkKind
 from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Sink, Unfinished
 from lintrules.analysis.intent import intent_of
 from lintrules.analysis.levels import Level, is_strict, outlasts_a_stop, ruling

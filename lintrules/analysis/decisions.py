@@ -8,8 +8,9 @@ from itertools import islice, takewhile
 from lintrules.analysis.actions import action_of
 from lintrules.analysis.effects import MAX_EFFECTS, announces_success, complains, fails, following, kind_of, says, side
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import certain_effects, refusal, refusal_without, tests_behind
 from lintrules.analysis.hazard import Sink
+from lintrules.analysis.later_checks import tests_behind
+from lintrules.analysis.refusal import certain_effects, refusal, refusal_without
 from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, as_data, role_of, uses

@@ -26,6 +26,7 @@ from lintrules.ir.graph import (
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import Kind, Programs
 from lintrules.knowledge.phrases import Tone, sounds_like
+from lintrules.text import HOLE
 
 MAX_EFFECTS = 300
 """How far one side of a branch is read."""
@@ -154,3 +155,22 @@ def kind_of(flow: Flow, effect: Effect) -> Kind:
     if isinstance(effect, Call) and not effect.understood:
         return flow.knowledge.index(Programs).kind_of_name(effect.method) or "unknown"
     return "unknown"
+
+
+def runs_per_item(command: Command) -> bool:
+    """As under xargs: with no items there is nothing to refuse."""
+    return bool(command.wrappers) and any(
+        word.op is Op.ITEM and word.node is command.node for word in command.arguments
+    )
+
+
+def runs_its_input(command: Command) -> bool:
+    """An interpreter with no script of its own. An empty program succeeds."""
+    if not command.facts.interpreter:
+        return False
+    operands = command.options.operands
+    is_given = bool(operands) and operands[0].value.op is not Op.CONSTANT and operands[0].text.strip() == HOLE
+    is_piped = command.options.has("-s") or (
+        not command.options.has("-c", "-e", "-m") and (not operands or operands[0].text == "-")
+    )
+    return is_given or is_piped

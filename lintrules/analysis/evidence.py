@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+from lintrules.ir.graph import Placed
+
 
 class Likelihood(Enum):
     """What has to happen for the hazard to bite. It comes from a table's row or from the code's structure."""
@@ -63,6 +65,11 @@ class Handling(Enum):
     WARNS = auto()  # the code says that something is wrong, and goes on
     MAY_STOP = auto()  # a program is given the result, and the run fails if that refuses it
     STOPS = auto()  # the run fails, tries again, tests the result, or hands the failure on
+
+
+class Handler(NamedTuple):
+    handling: Handling
+    place: Placed
 
 
 class Intent(Enum):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from lintrules.analysis.evidence import Intent
-from lintrules.analysis.handling import is_advisory, refusal_without
 from lintrules.analysis.hazard import Hazard
+from lintrules.analysis.refusal import is_advisory, refusal_without
 from lintrules.analysis.statuses import tests_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Comment, Flow, Placed, Value

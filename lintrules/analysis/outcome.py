@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lintrules.analysis.handling import Handler
+from lintrules.analysis.evidence import Handler
 from lintrules.analysis.hazard import Sink
 
 

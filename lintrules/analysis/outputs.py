@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from lintrules.analysis.actions import action_of, ships
-from lintrules.analysis.effects import complains, fails, kind_of
+from lintrules.analysis.effects import complains, fails, kind_of, runs_per_item
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import runs_per_item
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
 from lintrules.analysis.uses import Role, Use, as_data, uses

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lintrules.analysis.effects import effects_after
-from lintrules.analysis.evidence import Handling
-from lintrules.analysis.handling import Handler, refusal, refusal_without
+from lintrules.analysis.evidence import Handler, Handling
+from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from lintrules.analysis.handling import runs_per_item
+from lintrules.analysis.effects import runs_per_item
 from lintrules.analysis.lists import Form, Shape, advance, follow, keeps_all
 from lintrules.analysis.loops import Sweep
 from lintrules.analysis.uses import Role, role_of

@@ -7,8 +7,7 @@ from itertools import islice
 from typing import Any
 
 from lintrules.analysis.effects import MAX_EFFECTS, announces_success
-from lintrules.analysis.evidence import Handling
-from lintrules.analysis.handling import Handler
+from lintrules.analysis.evidence import Handler, Handling
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.evaluation import is_empty
 from lintrules.ir.graph import Act, Call, Effect, Op, Region, Value

@@ -9,9 +9,10 @@ from lintrules.analysis.actions import action_of
 from lintrules.analysis.decisions import decided
 from lintrules.analysis.effects import MAX_EFFECTS, announces_success, effects_after, side
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import handlers, refusal
+from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Passes, Sink
 from lintrules.analysis.outcome import Outcome
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, role_of
 from lintrules.ir.graph import Act, Effect, Flow, Loop, Placed, Scope

@@ -9,11 +9,12 @@ from lintrules.analysis.actions import ships
 from lintrules.analysis.decisions import decided
 from lintrules.analysis.effects import announces_success, effects_after, kind_of, says
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.handling import handlers, refusal_without
+from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
 from lintrules.analysis.products import needs_of_product
+from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Effect, Flow, Placed, Value

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from lintrules.analysis.callees import may_fail
 from lintrules.analysis.dominance import names_a_revision
+from lintrules.analysis.effects import runs_its_input
 from lintrules.analysis.evidence import Likelihood
-from lintrules.analysis.handling import runs_its_input
 from lintrules.analysis.hazard import Fails, Gives, Source
 from lintrules.analysis.outputs import as_content, is_count
 from lintrules.analysis.statuses import captured_commands, is_tested

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
-from lintrules.analysis.handling import refusal, refusal_without
+from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.statuses import as_status, is_tested, only_waits, tests_of, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses

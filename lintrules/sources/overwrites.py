@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lintrules.analysis.effects import announces_success, complains
-from lintrules.analysis.handling import refusal_without
+from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.uses import uses
 from lintrules.analysis.wording import name_of
 from lintrules.frontends.shell.parameters import ABSENT_IN

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lintrules.analysis.handling import refusal
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.statuses import is_tested, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role

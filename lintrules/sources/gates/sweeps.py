@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from lintrules.analysis.effects import MAX_EFFECTS, announces_success_after, kind_of
-from lintrules.analysis.handling import refusal
 from lintrules.analysis.hazard import Passes
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.commands import Command

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lintrules.analysis.effects import complains, fails
-from lintrules.analysis.handling import refusal
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.verdicts import answer_of, only_if
 from lintrules.ir.commands import Command

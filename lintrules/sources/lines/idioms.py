@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lintrules.analysis.counts import thresholds
+from lintrules.analysis.effects import runs_per_item
 from lintrules.analysis.evidence import Likelihood
-from lintrules.analysis.handling import runs_per_item
+from lintrules.analysis.labels import label_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, as_input, downstream
 from lintrules.ir.commands import Command
@@ -21,7 +22,6 @@ from lintrules.knowledge.listings import LabelKind, Listing, label_words, listin
 from lintrules.knowledge.phrases import words_in
 from lintrules.sources.conditions import guards_on
 from lintrules.sources.files.paths import read_by
-from lintrules.sources.labels import label_of
 from lintrules.sources.lines.counts import LineCount, drops_blank_lines, line_counts_in
 from lintrules.sources.patterns.budget import within_limit
 from lintrules.sources.scans.origins import splits_lines

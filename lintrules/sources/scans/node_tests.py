@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintrules.analysis.labels import label_of
 from lintrules.analysis.uses import downstream
 from lintrules.ir.graph import Call, Flow, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import upstream
@@ -14,7 +15,6 @@ from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.spellings import Sibling, siblings
 from lintrules.sources.conditions import guards_on, leanings, match_leanings
 from lintrules.sources.files.coverage import Coverage
-from lintrules.sources.labels import label_of
 from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Recount
 from lintrules.sources.scans.origins import Origin

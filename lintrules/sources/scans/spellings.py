@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.labels import label_of
 from lintrules.knowledge.languages import extension_of
 from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.spellings import Family, families, fill
-from lintrules.sources.labels import label_of
 from lintrules.sources.patterns.search import Recount, recount
 from lintrules.sources.scans.respelling import (
     Miss,

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
 from lintrules.analysis.evidence import Likelihood, SinkKind
-from lintrules.analysis.handling import refusal, refusal_without
 from lintrules.analysis.hazard import Fails, Reaches, Source, Unfinished
+from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.statuses import captured_commands, is_tested, tests_of
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream

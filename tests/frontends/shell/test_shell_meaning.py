@@ -3,7 +3,7 @@
 import pytest
 from support.controls import run, stub
 
-from lintrules.analysis.handling import refusal
+from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.frontends.trace import trace
 from lintrules.hosts import command_fragment

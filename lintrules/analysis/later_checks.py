@@ -1,0 +1,127 @@
+"""Later code that would refuse a bad result: a test of it, a program that is given it, a checksum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lintrules.analysis.effects import (
+    effects_after,
+    runs_its_input,
+    runs_per_item,
+)
+from lintrules.analysis.evidence import Handler, Handling
+from lintrules.analysis.refusal import refusal, refusal_without
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.uses import as_input, downstream
+from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import UNSURE
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Op, Placed, Value
+from lintrules.ir.values import likely_text, upstream
+from lintrules.knowledge.phrases import is_verified_path
+
+_TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.EXISTS)
+_CARRY_TRUTH = (Op.STATUS, Op.CODE, Op.NOT, Op.AND, Op.OR, Op.ENDED, Op.MERGE)
+_MAX_FLIPS = 8
+
+
+def later_checks(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
+    yield from _open_checks(supposition)
+    yield from _consumers(supposition)
+    yield from _failing_filters(supposition)
+    yield from _checks_of_files(flow, supposition)
+
+
+def tests_behind(value: Value, supposition: Supposition) -> Iterator[Value]:
+    """The comparisons that a status rests on, as far as the supposition touches them."""
+    behind = upstream(value, lambda through: through.op in _CARRY_TRUTH and through in supposition.affected)
+    return (one for one in behind if one.op in _TESTS and one in supposition.affected)
+
+
+def _open_checks(supposition: Supposition) -> Iterator[Handler]:
+    """The result is put to a test that can fail the run: it must equal something, or its log is searched."""
+    tests: dict[Value, Placed] = {}
+    for step in supposition.steps:
+        if isinstance(step, Branch) and not isinstance(step, Loop):
+            roots = [guard.test for guard in step.arms[0].guards]
+        elif isinstance(step, Effect) and step.act in (Act.ASSERT, Act.EXIT) and step.name != "implicit":
+            roots = [step.value] if step.value else []
+        else:
+            continue
+        for root in (root for root in roots if supposition.truth(root) is None):
+            tests |= {test: step for test in tests_behind(root, supposition) if supposition.truth(test) is None}
+    if tests:
+        plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
+        for test in islice(tests, _MAX_FLIPS):
+            if refusal(Supposition({test: False})):
+                yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
+            elif refusal(Supposition({test: True})):
+                # A failure need not print the words that a search looks for.
+                is_sure = test in plain and not _is_a_search(test)
+                yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])
+
+
+def _is_a_search(test: Value) -> bool:
+    searches = (one for one in upstream(test, lambda one: one.op is not Op.OUTPUT) if one.op is Op.FILTER)
+    return test.name in ("in", "matches") or any(search.detail != "inverted" for search in searches)
+
+
+def _without_a_program(used: Value, made: Value) -> bool:
+    return made.op not in (Op.OUTPUT, Op.CALL) or (isinstance(made.step, Command) and made.step.understood)
+
+
+def _consumers(supposition: Supposition) -> Iterator[Handler]:
+    """Programs that are given the result, and whose refusal of it would end the run."""
+    commands = (step for step in supposition.steps if isinstance(step, Command))
+    for command in islice((one for one in commands if _may_refuse(one, supposition)), _MAX_FLIPS):
+        if command.facts.asserts or (command.facts.needs_input and _gets_nothing(command, supposition)):
+            yield Handler(Handling.STOPS, command)
+        elif refusal_without(command.ok):
+            yield Handler(Handling.MAY_STOP, command)
+
+
+def _failing_filters(supposition: Supposition) -> Iterator[Handler]:
+    """jq dies on iterating over null, which is what `add` makes of no input."""
+    for item in supposition.affected:
+        is_iteration = item.op is Op.ITEM and item.language == "jq" and item.detail != "optional"
+        if is_iteration and supposition.value(item.inputs[0]) is None:
+            outputs = (one.step for one in downstream(item, as_input) if one.name == "jq")
+            command = next((step for step in outputs if isinstance(step, Command)), None)
+            if command and supposition.runs(item.region, command.region) and refusal_without(command.ok):
+                yield Handler(Handling.STOPS, command)
+
+
+def _checks_of_files(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
+    """A list of checksums may name any file, and some files have a reader that refuses a bad one."""
+    writes = [step for step in supposition.steps if isinstance(step, Effect) and step.act is Act.WRITE]
+    for write in writes[:_MAX_FLIPS]:
+        if write.target is not None and is_verified_path(likely_text(write.target)):
+            yield Handler(Handling.MAY_STOP, write)
+    # What a budget or another language keeps out of sight may read the file.
+    unseen = (one.region for one in flow.contexts if one.has_unseen_code and not one.region.body) if writes else ()
+    for region in unseen:
+        if region.order > writes[0].order and region.inner.job is writes[0].context.job and region.node is not None:
+            yield Handler(Handling.MAY_STOP, region)
+    for effect in effects_after(writes[0]) if writes else ():
+        if isinstance(effect, Command) and _verifies_checksums(effect) and refusal_without(effect.ok):
+            yield Handler(Handling.STOPS, effect)
+
+
+def _verifies_checksums(command: Command) -> bool:
+    return command.facts.like == "digest" and command.options.has("-c", "--check")
+
+
+def _may_refuse(command: Command, supposition: Supposition) -> bool:
+    facts = command.facts
+    if command.understood or command.function or command.ok in supposition.given or runs_per_item(command):
+        return False
+    if command.callee and command.callee.is_whole:
+        return False
+    if facts.kind in ("text", "local", "display", "pause") or runs_its_input(command):
+        return facts.needs_input
+    given = [value for value in (*command.arguments, command.stdin) if value in supposition.affected and value]
+    return facts.kind in ("check", "script", "unknown") or any(supposition.value(one) is not UNSURE for one in given)
+
+
+def _gets_nothing(command: Command, supposition: Supposition) -> bool:
+    return command.stdin is not None and supposition.value(command.stdin) == ""

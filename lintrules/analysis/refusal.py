@@ -1,0 +1,61 @@
+"""Whether a script, step or function fails because of what is supposed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lintrules.analysis.effects import fails, side
+from lintrules.analysis.supposition import Decision, Supposition
+from lintrules.ir.evaluation import UNSURE, Failed
+from lintrules.ir.graph import Act, Context, Effect, Scope, Value
+
+
+def refusal(supposition: Supposition) -> Effect | None:
+    """The first effect by which the script, step or function fails because of what is supposed."""
+    found = [step for step in supposition.steps if isinstance(step, Effect) and _is_settled_failure(step, supposition)]
+    for decision in supposition.decisions:
+        certain = certain_effects(decision, supposition)
+        found += islice((effect for effect in certain if fails(effect, supposition) and is_final(effect)), 1)
+    return min(found, key=lambda effect: effect.order, default=None)
+
+
+def refusal_without(status: Value) -> Effect | None:
+    """How the code would fail if this status were a failure. None means that nothing relies on it."""
+    return refusal(Supposition({status: Failed(1)}))
+
+
+def is_advisory(context: Context) -> bool:
+    """The host goes on if it fails, and no later step holds that against the run."""
+    around = (region.inner for region in context.region.outward() if region is region.inner.region)
+    return any(one.fragment.advisory and (one.ok is None or refusal_without(one.ok) is None) for one in around)
+
+
+def is_final(effect: Effect) -> bool:
+    """If it fails, so does its script or step. A subshell, a handler or a caller in sight decides for itself."""
+    if effect.act is Act.RETURN:
+        function = effect.region.nearest(Scope.FUNCTION)
+        return function is None or not function.called
+    for region in effect.region.outward():
+        if region.scope is Scope.TRY and effect.act is Act.ASSERT and region.branch and len(region.branch.arms) > 1:
+            return False
+        if region.scope is Scope.PROCESS:
+            return region is effect.context.region or effect.language != "shell"
+    return True
+
+
+def certain_effects(decision: Decision, supposition: Supposition) -> Iterator[Effect]:
+    """What the decision leads to, with no test in between that the supposition leaves open."""
+    for effect in side(decision.branch, decision.taken):
+        within = decision.taken if decision.taken.holds(effect) else decision.branch.region
+        if supposition.runs(effect.region, within) is True and supposition.reaches(effect):
+            yield effect
+
+
+def _is_settled_failure(effect: Effect, supposition: Supposition) -> bool:
+    if effect.value is None or supposition.value(effect.value) is UNSURE:
+        return False
+    if effect.act is Act.ASSERT:
+        return supposition.breaks(effect) and is_final(effect)
+    is_status = effect.act is Act.EXIT or (effect.act is Act.RETURN and effect.language == "shell")
+    return is_status and fails(effect, supposition) and is_final(effect)
