@@ -84,15 +84,14 @@ REFUSED = [
 ]
 
 
-def faults(root, cell):
+def hazards(root, cell):
     def list_files(folder):
         return [os.path.relpath(path, folder) for path in snapshot(folder)]
 
     text = SourceFile(str(root / "doc.md"), table(cell)).text
     project = Project(Tree(str(root), list_files))
-    return list(
-        unrunnable_proof.match(SimpleNamespace(fragment=Fragment("markdown", text, "markdown"), project=project))
-    )
+    flow = SimpleNamespace(fragment=Fragment("markdown", text, "markdown"), project=project, root=None)
+    return list(unrunnable_proof.hazards(flow))
 
 
 @pytest.fixture
@@ -118,19 +117,19 @@ def test_a_refused_form_writes_runs_and_reads_nothing(root, tmp_path, started, c
     before = snapshot(tmp_path)
 
     row = verify(root, cell)
-    (fault,) = faults(root, cell)
+    (hazard,) = hazards(root, cell)
 
     assert (row.result, row.output, started) == ("unrunnable", "", [])
     assert snapshot(tmp_path) == before
     assert reason in row.reason
-    assert reason in fault.message
-    assert fault.at.span.line == 3
+    assert reason in hazard.message
+    assert hazard.at.span.line == 3
 
 
 @pytest.mark.parametrize("cell", ["manual", "`ls`", proof("cat gone.txt"), proof("cat *.txt"), proof("ls .git")])
 def test_the_rule_is_silent_where_verify_does_not_refuse(root, started, cell):
     (root / ".hidden.txt").symlink_to("../outside/canary.txt")
-    assert (faults(root, cell), started) == ([], [])
+    assert (hazards(root, cell), started) == ([], [])
     assert verify(root, cell).result != "unrunnable"
 
 
