@@ -5,7 +5,6 @@ from __future__ import annotations
 from lintrules.analysis.evidence import Setting
 from lintrules.ir.graph import Flow, Placed, Scope
 from lintrules.knowledge.phrases import is_test_file
-from lintrules.link.callers import is_sourced, may_be_sourced
 from lintrules.text import HOLE
 
 
@@ -25,6 +24,8 @@ def _is_dead(flow: Flow, place: Placed) -> bool:
         return False
     if place.context.has_unseen_code or fragment.text.content.count(function.name) > 1:
         return False
+    from lintrules.link.callers import is_sourced, may_be_sourced
+
     is_dispatched = any(HOLE in command.program for command in flow.commands)
     return not (is_dispatched or is_sourced(flow) or may_be_sourced(flow))
 

@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from lintrules import hosts
-from lintrules.analysis.assess import faults
 from lintrules.engine import limits
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result, Settings
+from lintrules.engine.needs import may_apply
 from lintrules.engine.precedence import Claim
 from lintrules.engine.suppression import MARKER, Suppressions
 from lintrules.engine.verdicts import decide
@@ -120,8 +120,12 @@ def _analyse(flow: Flow, file: SourceFile, rules: Iterable[str]) -> _Traced:
     hazards: list[tuple[str, Span]] = []
     for name in rules:
         try:
-            own = [hazard for hazard in catalogue.load(name).hazards(flow) if hazard.at.span.file.path == file.path]
-            claims += (Claim(name, fault) for fault in faults(flow, own))
+            found = catalogue.load(name).hazards(flow) if may_apply(name, flow) else ()
+            own = [hazard for hazard in found if hazard.at.span.file.path == file.path]
+            if own:
+                from lintrules.analysis.assess import faults
+
+                claims += (Claim(name, fault) for fault in faults(flow, own))
         except Exception as error:
             error.add_note(f"the rule {name}")
             raise

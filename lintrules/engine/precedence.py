@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from lintrules.analysis.assess import Fault
 from lintrules.rules.rule import PRECEDENCE
 from lintrules.text import Span
+
+if TYPE_CHECKING:
+    from lintrules.analysis.assess import Fault
 
 
 class Claim(NamedTuple):

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lintrules.analysis.assess import Fault
-from lintrules.analysis.levels import ruling
 from lintrules.engine.fingerprint import Fingerprints
 from lintrules.engine.jobs import Result, Settings
 from lintrules.engine.precedence import Claim, group
@@ -68,6 +66,8 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
     ran = () if unchecked else settings.rules
     claims = []
     for at, message, help_, is_in_an_example in (one for each in suppressions for one in judge(each, ran)):
+        from lintrules.analysis.assess import Fault
+
         fault = Fault(at, message, help_)
         claims.append(Claim(BAD_IGNORE, fault.as_foreign() if is_in_an_example else fault))
     return claims
@@ -76,6 +76,8 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
 def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
     fault = claim.fault
     witnessed = fault.witness() if fault.witness else None
+    from lintrules.analysis.levels import ruling
+
     missing = ruling(fault.evidence).missing
     notes = (*fault.notes, witnessed, missing and f"shown only with --strict: {missing}")
     related = (Related(Location.of(mark.span), _public(mark.label)) for mark in fault.related)

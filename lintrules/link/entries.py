@@ -9,7 +9,6 @@ from lintrules.hosts.fragment import Extraction, Fragment
 from lintrules.ir.builder import Signs
 from lintrules.ir.graph import Flow
 from lintrules.knowledge.tables import Knowledge
-from lintrules.link.calls import new_builder
 from lintrules.project import Project
 
 
@@ -26,6 +25,7 @@ def entry_points(extraction: Extraction, project: Project, knowledge: Knowledge,
 
 def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
     if extraction.plan:
+        from lintrules.link.calls import new_builder
         from lintrules.link.plans import trace_plan
 
         builder = new_builder(extraction.plan.fragment, project, knowledge, signs)
@@ -44,6 +44,8 @@ def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, sig
 def _alone(fragment: Fragment, found: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Flow:
     if fragment.role == "typed":  # The hook must answer at once, so it reads no callee.
         return trace.trace(fragment, project, knowledge, signs)
+    from lintrules.link.calls import new_builder
+
     if fragment.role == "library":
         from lintrules.link.callers import as_called
 

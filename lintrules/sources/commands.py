@@ -11,7 +11,6 @@ from lintrules.analysis.dominance import names_a_revision
 from lintrules.analysis.effects import runs_its_input
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Fails, Gives, Source
-from lintrules.analysis.outputs import as_content, is_count
 from lintrules.analysis.statuses import captured_commands, is_tested
 from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.ir.commands import Command
@@ -94,6 +93,8 @@ def is_asked(flow: Flow, command: Command) -> bool:
     is_log = command.facts.kind in LOGGING_WORK
     if _is_logged(command) and command not in captured_commands(flow):
         return False
+    from lintrules.analysis.outputs import as_content, is_count
+
     for value in downstream(command.reply, as_content):
         is_log_end = value in logs or (value.op is Op.CUT and value.name == "tail" and command.facts.kind == "script")
         is_glance = not is_log and not is_log_end and value.op in (Op.CUT, Op.FILTER)
@@ -123,6 +124,8 @@ def _is_logged(command: Command) -> bool:
 
 
 def _given_to(output: Value) -> Iterator[Command]:
+    from lintrules.analysis.outputs import as_content
+
     return (use.step for use in uses(output, as_content) if isinstance(use.step, Command))
 
 

@@ -17,6 +17,7 @@ from support.linting import lint, write
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.cli import main
+from lintrules.engine import needs
 from lintrules.rules import catalogue
 
 FAULTY = "#!/bin/bash\nset -e\nnpm ci | tail -n 5\n"
@@ -102,6 +103,7 @@ def replace_rule(monkeypatch):
 
     def replace(name, hazards):
         load = catalogue.load
+        monkeypatch.delitem(needs.NEEDS, name, raising=False)
         monkeypatch.setattr(
             catalogue,
             "load",

@@ -88,6 +88,7 @@ for preview in Path("previews").iterdir():
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lintrules.analysis.hazard import Gives, Hazard, Mark, Repair, Source
 from lintrules.analysis.wording import name_of
@@ -95,9 +96,11 @@ from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow
 from lintrules.sources.commands import first_traces, or_stop
-from lintrules.sources.fallbacks.failures import Failure, accepts_error_status, failures_of, gathers_errors
-from lintrules.sources.fallbacks.fallback import Fallback, fallbacks_of, likelihood_with
 from lintrules.sources.fallbacks.zeros import candidates
+
+if TYPE_CHECKING:
+    from lintrules.sources.fallbacks.failures import Failure
+    from lintrules.sources.fallbacks.fallback import Fallback
 
 _ZERO = r"""(?:0|\[\]|\{|""|''|\(\)|None|set\(|list\(|dict\()"""
 PYTHON_SIGNS = (
@@ -115,6 +118,9 @@ PYTHON_SIGNS = (
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
     for step in first_traces(candidates(flow), lambda step: step.node):
+        from lintrules.sources.fallbacks.failures import failures_of
+        from lintrules.sources.fallbacks.fallback import fallbacks_of, likelihood_with
+
         for failure in failures_of(step):
             for fallback in fallbacks_of(failure):
                 yield Hazard(
@@ -141,6 +147,8 @@ def _cause(failure: Failure) -> str:
 
 
 def _advice(failure: Failure, fallback: Fallback) -> str:
+    from lintrules.sources.fallbacks.failures import accepts_error_status, gathers_errors
+
     step = failure.step
     if isinstance(step, Call) and gathers_errors(step):
         return "drop `return_exceptions=True`, or count the failures and report them with the result"

@@ -48,8 +48,8 @@ from lintrules.analysis.counts import out_of_reach
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
 from lintrules.analysis.readings import Kind
-from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Flow, Op, Value
+from lintrules.ir.graph import Flow
+from lintrules.sources.cuts import cuts_in, is_worked_through, unguarded_readings
 
 PYTHON_SIGNS = (
     r"\[0? ?: ?[\w.]+\]",
@@ -82,12 +82,6 @@ _COUNT_REPAIRS = {
 
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
-    cut_lists = [*flow.values[Op.CUT], *(command.reply for command in flow.commands if _may_take_a_limit(command))]
-    is_used = any(isinstance(user, Value) for value in cut_lists for user in value.users)
-    if not is_used and not flow.calls and not flow.effects[Act.BREAK]:
-        return
-    from lintrules.sources.cuts import cuts_in, is_worked_through, unguarded_readings
-
     for cut in cuts_in(flow):
         kept = f"{cut.cap} items" if cut.cap else "a limited number of items"
         for reading in unguarded_readings(flow, cut):
@@ -109,7 +103,3 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
                 Repair(advice),
                 assumes="the number is meant of the list, and not of the work done on it" * is_of_work,
             )
-
-
-def _may_take_a_limit(command: Command) -> bool:
-    return command.facts.kind in ("query", "unknown") and (len(command.argv) > 2 or command.stdin is not None)

@@ -78,8 +78,6 @@ _HELP = "match only what cannot be wrapped, or search the whole text and allow `
 
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
-    if not signs.may_scan(flow):
-        return
     from lintrules.sources.patterns.budget import within_limit
     from lintrules.sources.scans.scan import scans_in
     from lintrules.sources.scans.shortfalls import shortfalls

@@ -81,7 +81,8 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow, Placed
 from lintrules.sources.health.ages import claims_from_age
-from lintrules.sources.health.claims import HealthClaim, may_speak_of_health
+from lintrules.sources.health.claims import HealthClaim
+from lintrules.sources.health.cues import may_speak_of_health
 
 PYTHON_SIGNS = (
     *("ealth", "EALTH", "liveness", "operational", "functioning", "WORKING", "making progress", "makes progress"),

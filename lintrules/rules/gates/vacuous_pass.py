@@ -120,7 +120,9 @@ from functools import partial
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
-from lintrules.ir.graph import Flow, Op
+from lintrules.ir.commands import Command
+from lintrules.ir.graph import Act, Effect, Flow, Op
+from lintrules.sources.traits import is_known_to
 
 PYTHON_SIGNS = (
     r"all\((?<![\w.]all\()",
@@ -158,8 +160,13 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         yield from _sweeps(flow)
     if values[Op.REDUCE]:
         yield from _reductions(flow)
-    if any(command.facts.subcommand for command in flow.commands):
+    if any(_may_judge_changes(command) for command in flow.commands if command.facts.subcommand):
         yield from _diffs(flow)
+
+
+def _may_judge_changes(command: Command) -> bool:
+    is_read = any(not isinstance(user, Effect) or user.act is not Act.PRINT for user in command.reply.users)
+    return is_known_to("diff_tracked_files", command) or (is_read and is_known_to("show_status", command))
 
 
 def _negations(flow: Flow) -> Iterator[Hazard]:

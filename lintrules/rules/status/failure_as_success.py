@@ -63,7 +63,6 @@ from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Region
 from lintrules.sources.swallowed.checks import Shape, Swallowed
 from lintrules.sources.swallowed.exits import swallowing_exits
-from lintrules.sources.swallowed.handlers import swallowing_handlers
 from lintrules.text import Span
 
 PYTHON_SIGNS = (
@@ -102,7 +101,7 @@ _WORDING: dict[Shape, tuple[str, str]] = {
 
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
-    for found in (*swallowing_handlers(flow), *swallowing_exits(flow)):
+    for found in (*_in_python(flow), *swallowing_exits(flow)):
         label, advice = _WORDING[found.shape]
         at, check = found.at.span, found.source.place
         is_apart = isinstance(check, Command) and not check.span.overlaps(at)
@@ -124,3 +123,10 @@ def _subject(found: Swallowed) -> Span | None:
     if isinstance(found.at, Region) and found.at.branch is not None:
         return found.at.branch.span
     return found.source.place.span.through(found.at.span) if found.shape == "fallback" else None
+
+
+def _in_python(flow: Flow) -> Iterator[Swallowed]:
+    if flow.calls or any(one.language == "python" for one in (*flow.branches, *flow.functions)):
+        from lintrules.sources.swallowed.handlers import swallowing_handlers
+
+        yield from swallowing_handlers(flow)

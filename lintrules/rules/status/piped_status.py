@@ -50,7 +50,6 @@ from lintrules.ir.commands import Command, Pipeline, Stage
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow
 from lintrules.ir.values import path_key
-from lintrules.repairs.pipefail import turn_pipefail_on
 from lintrules.sources.commands import PROCESS_SIGNS, can_fail, failure_of, first_traces
 
 PYTHON_SIGNS = PROCESS_SIGNS
@@ -62,6 +61,8 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             command = None if pipeline.shell.pipefail else _decides(stage)
             if command is None or is_tested(command.ok, "if", "||", "while"):
                 continue
+            from lintrules.repairs.pipefail import turn_pipefail_on
+
             name = name_of(stage.command or command)
             source, scenario = failure_of(flow, command)
             loss = "the pipe turns that into empty output" if isinstance(scenario, Gives) else "the pipe hides it"

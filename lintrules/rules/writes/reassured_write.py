@@ -101,7 +101,6 @@ from collections.abc import Iterator
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow
-from lintrules.sources.writes.cues import may_vouch
 
 _MAX_QUOTE = 100
 _ENDS_A_CLAIM = r"(?=\s*[^\w \t]|\s*$| (?:to|here|now|because|since|as|and|in|for|so|but|hence|though|anyway|e|behav))"
@@ -150,8 +149,6 @@ PYTHON_SIGNS = (
 
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
-    if not may_vouch(flow):
-        return
     from lintrules.repairs.guarding import missing_guard
     from lintrules.sources.writes.reassurances import reassurances_in
 

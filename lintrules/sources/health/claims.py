@@ -13,9 +13,9 @@ from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.verdicts import answer_of, only_if
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Region, Scope, Value
+from lintrules.ir.graph import Act, Call, Effect, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import text_of, upstream
-from lintrules.knowledge.gates import Topic, asserted, mentions, word_of
+from lintrules.knowledge.gates import Topic, asserted, word_of
 
 _MAX_CLAIM = 160
 _MAX_VALUES = 60
@@ -29,13 +29,6 @@ class HealthClaim(NamedTuple):
     place: Placed
     word: str
     check: Region | None = None
-
-
-def may_speak_of_health(flow: Flow) -> bool:
-    """A quick look at the whole text, to spare the search."""
-    fragments = dict.fromkeys(context.fragment for context in flow.contexts)
-    texts = (f"{one.role} {posixpath.basename(one.text.file.path)} {one.label} {one.text.content}" for one in fragments)
-    return any(mentions("health", text) for text in texts)
 
 
 def claims_of(topic: Topic, holds: Supposition, lacks: Supposition) -> Iterator[HealthClaim]:

@@ -31,7 +31,7 @@ class Sign(NamedTuple):
 
 
 def unfounded_claims(flow: Flow) -> Iterator[tuple[Sign, HealthClaim]]:
-    probes = list(probes_in(flow))
+    probes = probes_in(flow)
     signs, exercise = list(_signs(flow, probes)), Exercise(flow, probes)
     seen: set[object] = set()
     # The last test before a claim is the one that it rests on.

@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from lintrules.sources.pages.page import Page
 
 
-def pages_in(flow: Flow) -> list[Page]:
+def may_hold_pages(flow: Flow) -> bool:
     fetches = flow.calls or any(command.program in PAGING_PROGRAMS for command in flow.commands)
-    if not fetches and not flow.values[Op.FIELD] and not flow.knowledge.added("paged-sources"):
+    return bool(fetches or flow.values[Op.FIELD] or flow.knowledge.added("paged-sources"))
+
+
+def pages_in(flow: Flow) -> list[Page]:
+    if not may_hold_pages(flow):
         return []
     from lintrules.sources.pages.recognition import recognise
 

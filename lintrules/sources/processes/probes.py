@@ -10,11 +10,11 @@ from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Call, Flow, Op, Placed, Value
+from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.steps import line_of, name_of
 from lintrules.ir.values import alternatives, likely_text, upstream
 from lintrules.knowledge.gates import probe_row, process_calls
 from lintrules.knowledge.phrases import words_in
-from lintrules.sources.files import greps
 from lintrules.sources.traits import is_known_to
 from lintrules.text import HOLE
 
@@ -36,7 +36,12 @@ class Probe(NamedTuple):
     """False if the pattern is no name of a process, but that of a container, or a process id."""
 
 
-def probes_in(flow: Flow) -> Iterator[Probe]:
+@once_per_flow
+def probes_in(flow: Flow) -> list[Probe]:
+    return list(_probes(flow))
+
+
+def _probes(flow: Flow) -> Iterator[Probe]:
     for command in flow.commands:
         if command.function is None and not command.understood:
             yield from _of_command(command)
@@ -81,6 +86,8 @@ def _pattern_of(selection: Value) -> str | None:
     command = selection.step
     assert isinstance(command, Command)
     if selection.name == "grep":
+        from lintrules.sources.files import greps
+
         return "|".join(likely_text(one.value)[one.offset :] for one in greps.pattern_arguments(command)) or None
     found = re.search(r'/([^/]*[A-Za-z]{2}[^/]*)/|[=!]= *"([A-Za-z][^"]+)"', likely_text(selection.inputs[-1]))
     return found and (found[1] or found[2])

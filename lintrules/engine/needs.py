@@ -1,0 +1,48 @@
+"""What a graph must hold for a rule to find anything in it. Until one does, the rule is not even imported."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from lintrules.ir.graph import Act, Flow, Op, Placed, Value
+from lintrules.sources.health.cues import may_speak_of_health, may_test_an_age
+from lintrules.sources.pages import may_hold_pages
+from lintrules.sources.processes.probes import probes_in
+from lintrules.sources.scans.signs import may_scan
+from lintrules.sources.writes.cues import may_vouch
+
+
+def _any_own(flow: Flow, places: Iterable[Placed]) -> bool:
+    """A fault in a callee is found when the callee's file is checked."""
+    own = flow.fragment.text.file.path
+    return any(place.source.file.path == own for place in places)
+
+
+def _may_cut_a_list(flow: Flow) -> bool:
+    asked = (one for one in flow.commands if one.facts.kind in ("query", "unknown"))
+    lists = [*flow.values[Op.CUT], *(one.reply for one in asked if len(one.argv) > 2 or one.stdin is not None)]
+    is_used = any(isinstance(user, Value) for value in lists for user in value.users)
+    return bool(is_used or flow.calls or flow.effects[Act.BREAK])
+
+
+NEEDS: Mapping[str, Callable[[Flow], object]] = {
+    "broken-pager": may_hold_pages,
+    "dropped-bound": may_hold_pages,
+    "per-page-reducer": may_hold_pages,
+    "truncated-count": _may_cut_a_list,
+    "single-line-scan": may_scan,
+    "pattern-gate": probes_in,
+    "presence-as-health": lambda flow: may_test_an_age(flow) or may_speak_of_health(flow),
+    "reassured-write": may_vouch,
+    "masked-substitution": lambda flow: _any_own(flow, (capture.value for capture in flow.captures)),
+    "piped-status": lambda flow: _any_own(flow, (one for one in flow.pipelines if not one.shell.pipefail)),
+    "sigpipe-verdict": lambda flow: _any_own(flow, (one for one in flow.pipelines if one.shell.pipefail)),
+    "stale-status": lambda flow: _any_own(flow, (code for code in flow.values[Op.CODE] if code.name)),
+    "unchecked-process": lambda flow: flow.calls,
+    "unrunnable-proof": lambda flow: flow.fragment.language == "markdown",
+}
+
+
+def may_apply(rule: str, flow: Flow) -> bool:
+    """A rule with no row is always run."""
+    return rule not in NEEDS or bool(NEEDS[rule](flow))
