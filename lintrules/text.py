@@ -87,6 +87,9 @@ class Span(NamedTuple):
     def line(self) -> int:
         return self.file.position(self.start)[0]
 
+    def first_line(self) -> Span:
+        return self._replace(end=self.start + len(self.source.partition("\n")[0].rstrip(" \\")))
+
     def overlaps(self, other: Span) -> bool:
         return self.file.path == other.file.path and self.start < other.end and other.start < self.end
 

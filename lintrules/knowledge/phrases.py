@@ -1,10 +1,10 @@
 """What the words in a message or a name say about how things went."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
-from lintrules.knowledge.tables import table
+from lintrules.knowledge.tables import row_pattern, table
 
 Tone = Literal[
     "failure",
@@ -35,8 +35,11 @@ def sounds_like(tone: Tone, text: str) -> bool:
     text = re.sub(_COLOUR, " ", text) if "[" in text else text
     text = text.replace("\\n", " ")
     if tone == "failure":
-        text = _pattern("denial").sub("", text)
-    return bool(_pattern(tone).search(text) or (tone == "success" and _pattern("denial").search(text)))
+        text = row_pattern("phrases", "denial").sub("", text)
+    return bool(
+        row_pattern("phrases", tone).search(text)
+        or (tone == "success" and row_pattern("phrases", "denial").search(text))
+    )
 
 
 def is_published_path(variable: str) -> bool:
@@ -52,7 +55,7 @@ def is_publishing_line(text: str) -> bool:
 
 
 def is_verified_path(path: str) -> bool:
-    return _pattern("verified_file").search(path) is not None
+    return row_pattern("phrases", "verified_file").search(path) is not None
 
 
 def tools_installed_from(url: str) -> set[str]:
@@ -62,7 +65,7 @@ def tools_installed_from(url: str) -> set[str]:
 
 
 def is_event_revision(name: str) -> bool:
-    return _pattern("event_revision").search(name) is not None
+    return row_pattern("phrases", "event_revision").search(name) is not None
 
 
 def is_a_reason(text: str) -> bool:
@@ -76,10 +79,3 @@ def is_test_file(path: str) -> bool:
 
 def is_root_variable(variable: str) -> bool:
     return variable in table("phrases")["checkout"]["variables"]
-
-
-@cache
-def _pattern(tone: str) -> re.Pattern[str]:
-    row = table("phrases")[tone]
-    words = [rf"(?<![a-z])(?:{'|'.join(row['words'])})(?![a-z])"] if "words" in row else []
-    return re.compile("|".join([*words, *row.get("signs", ())]), re.IGNORECASE)

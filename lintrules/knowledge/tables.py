@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -20,6 +21,16 @@ def table(name: str) -> Mapping[str, Any]:
     """The built-in `data/<name>.toml`."""
     with open(os.path.join(DATA_FOLDER, f"{name}.toml"), "rb") as stream:
         return tomli.load(stream)
+
+
+@cache
+def row_pattern(name: str, key: str) -> re.Pattern[str]:
+    """Finds the `words` of a table's row as whole words, and its `signs` anywhere, without regard to case."""
+    row = table(name)[key]
+    written = row.get("words", ())
+    words = "|".join(written.split() if isinstance(written, str) else written)
+    whole = [rf"(?<![a-z])(?:{words})(?![a-z])"] if words else []
+    return re.compile("|".join([*whole, *row.get("signs", ())]), re.IGNORECASE)
 
 
 class Knowledge:

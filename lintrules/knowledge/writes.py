@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from lintrules.knowledge.tables import Row, table
+from lintrules.knowledge.tables import Row, row_pattern, table
 
 Loss = Literal["overwrite", "edit", "delete", "mirror", "push", "discard", "branch", "record", "drop"]
 
@@ -71,14 +71,7 @@ def writing_sql(text: str) -> tuple[Loss, str, bool] | None:
 
 def suggests(topic: str, text: str) -> bool:
     """Whether a name, path or command line fits a topic of `guards.toml`. Names are read as words."""
-    return bool(_topic(topic).search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text)))
-
-
-@cache
-def _topic(topic: str) -> re.Pattern[str]:
-    row = table("guards")[topic]
-    words = [rf"(?<![a-z])(?:{'|'.join(row['words'].split())})(?![a-z])"] if "words" in row else []
-    return re.compile("|".join([*words, *row.get("signs", ())]), re.IGNORECASE)
+    return bool(row_pattern("guards", topic).search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text)))
 
 
 @cache

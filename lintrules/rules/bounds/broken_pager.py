@@ -193,7 +193,7 @@ def _hazard(
     from lintrules.sources.pages import marks
 
     page = pager.page
-    mark = Mark(marks.first_line(at[0].span), at[1])
+    mark = Mark(at[0].span.first_line(), at[1])
     related = marks.request_marks(pager.flow, page, mark.span)
     source = Source(page.step or pager.loop, likelihood)
     return Hazard(source, mark, scenario, message, Repair(with_ceiling(page, advice)), related, origin=pager.loop.span)

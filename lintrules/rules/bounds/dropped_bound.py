@@ -109,7 +109,7 @@ def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
     from lintrules.repairs.paging import one_page_repair
     from lintrules.sources.pages import marks, witness
 
-    at = Mark(marks.first_line(reading.place.span), _label(page, reading))
+    at = Mark(reading.place.span.first_line(), _label(page, reading))
     related = marks.request_marks(flow, page, at.span)
     request = marks.request_span(flow, page)
     if request and _is_lost_in_request(page, reading) and request.file is flow.fragment.text.file:

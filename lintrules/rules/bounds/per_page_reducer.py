@@ -94,13 +94,13 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
 
 def _reduced_apart(page: Page, command: Command) -> Iterator[Hazard]:
     from lintrules.repairs.paging import each_page_repair
-    from lintrules.sources.pages import marks, witness
+    from lintrules.sources.pages import witness
     from lintrules.sources.pages.pieces import Split, first_apart, is_merged
 
     if (found := first_apart(page)) is None:
         return
     piece, use = found
-    span, used = piece.written or piece.result.span, marks.first_line(use.step.span)
+    span, used = piece.written or piece.result.span, use.step.span.first_line()
     flag = "--output" if page.client.operations else "--paginate"
     words = zip(command.arguments, command.argv, strict=True)
     fetch = next((word.span for word, text in words if text.startswith(flag)), command.span)

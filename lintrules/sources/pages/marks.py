@@ -52,10 +52,6 @@ def at_most(page: Page) -> str:
     return "at most, unless the site allows more" if is_a_setting else "at most"
 
 
-def first_line(span: Span) -> Span:
-    return span._replace(end=span.start + len(span.source.partition("\n")[0].rstrip(" \\")))
-
-
 def request_marks(flow: Flow, page: Page, beside: Span) -> tuple[Mark, ...]:
     """If the request holds the other mark, only the part of it that names the list is marked."""
     span = request_span(flow, page)

@@ -36,8 +36,7 @@ class NodeTest(NamedTuple):
     @property
     def span(self) -> Span:
         """Of a method, only its first line."""
-        span = self.at.span
-        return span if self.result else span._replace(end=span.start + len(span.source.partition("\n")[0]))
+        return self.at.span if self.result else self.at.span.first_line()
 
     def recount(self) -> Recount | None:
         files = [file for _, file in self.coverage.read(lambda path: path.endswith(".py"))]
