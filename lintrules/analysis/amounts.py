@@ -52,9 +52,11 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     compared = (one for test in tests if wrong.truth(test) is None for one in tests_behind(test, wrong))
     held = downstream(scenario.number, stays_wrong)
     sinks += (Sink(SinkKind.DECIDES, one) for one in compared if one.op is Op.COMPARE and held.keys() & one.inputs)
-    stop = refusal(wrong)
-    if stop is not None and refusal(right) is None:
+    stop, missed = refusal(wrong), refusal(right)
+    if stop is not None and missed is None:
         return Outcome([Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
+    if stop is None and missed is not None and missed.name == "end" and missed.value in wrong.affected:
+        sinks.append(Sink(SinkKind.GATE_PASSES, scenario.number, missed))
     return Outcome(sinks, [Handler(Handling.STOPS, stop)] if stop else [], wrong.exhausted)
 
 

@@ -18,6 +18,7 @@ class Likelihood(Enum):
     PARTIAL = auto()  # there is more than a cap that nobody chose lets through
     SELDOM = auto()  # the same, of a list that mostly stays small
     CHOSEN = auto()  # there is more than a limit that the author chose
+    HISTORY = auto()  # what is looked for in a newest-first history is older than its first page
     WINDOW = auto()  # there is more than the part that is meant: the latest, a sample, or what a caller asks for
     PRESUMED = auto()  # what is taken on trust from a name, a comment or a search of the source is not so
     CRAFTED = auto()  # the input is large or odd, as whoever supplies it can arrange

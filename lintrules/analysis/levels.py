@@ -48,36 +48,36 @@ DECIDES       s      s     .      .      .        .          .           .      
 USED          s      s     s      .      .        s          .           .      .
 ESCAPES       s      s     s      s      .        .          .           .      .
 PRINTED       s      s     .      .      .        .          .           .      .
-RUNS_ON       D      s     .      .      .        s          .           .      .
+RUNS_ON       D      D     .      .      .        s          .           .      .
 """
 _IF_NOTHING_FAILS = """
-              CERTAIN  PARTIAL  SELDOM  CHOSEN  WINDOW  PRESUMED  CRAFTED
-DESTROYS      D        D        s       s       s       D         D
-GATE_PASSES   D        D        s       s       s       D         D
-SHIPS         D        D        s       s       s       s         s
-SKIPS_CHECK   D        D        s       s       s       s         s
-ENDS_WAIT     D        D        s       s       .       s         s
-SKIPS_RETRY   D        D        s       s       .       s         s
-DUPLICATES    D        D        s       s       s       s         s
-ALL_CLEAR     D        D        s       s       s       D         D
-ANNOUNCED     D        s        s       s       .       s         s
-TOTAL         D        D        s       D       s       s         s
-ANSWERS       D        D        s       s       .       s         s
-SUCCEEDS      D        s        s       s       .       s         s
-BUILDS_ON     D        s        s       s       .       s         s
-DEPLOYS       D        D        s       s       s       s         s
-COUNTED       D        D        s       s       .       s         s
-STORED        D        s        s       s       .       s         s
-SWEEPS        D        D        s       s       .       s         s
-FALSE_ALARM   D        s        s       .       .       s         s
-ACTS          D        D        s       s       s       s         s
-SAYS_NONE     D        D        s       s       .       s         s
-SKIPS_WORK    D        s        s       s       .       s         s
-DECIDES       s        D        s       .       .       s         s
-USED          s        s        s       .       .       s         .
-ESCAPES       s        s        s       s       .       s         s
-PRINTED       s        s        s       .       .       s         .
-RUNS_ON       s        .        .       .       .       s         .
+              CERTAIN  PARTIAL  SELDOM  CHOSEN  HISTORY  WINDOW  PRESUMED  CRAFTED
+DESTROYS      D        D        s       s       s        s       D         D
+GATE_PASSES   D        D        s       s       D        s       D         D
+SHIPS         D        D        s       s       s        s       s         s
+SKIPS_CHECK   D        D        s       s       s        s       s         D
+ENDS_WAIT     D        D        s       s       .        .       s         D
+SKIPS_RETRY   D        D        s       s       .        .       s         s
+DUPLICATES    D        D        s       s       s        s       s         s
+ALL_CLEAR     D        D        s       s       D        s       D         D
+ANNOUNCED     D        s        s       s       .        .       s         s
+TOTAL         D        D        s       D       s        s       s         s
+ANSWERS       D        D        s       s       .        .       s         s
+SUCCEEDS      D        s        s       s       .        .       s         s
+BUILDS_ON     D        s        s       s       .        .       s         s
+DEPLOYS       D        D        s       s       s        s       s         s
+COUNTED       D        D        s       s       .        .       s         s
+STORED        D        s        s       s       .        .       s         s
+SWEEPS        D        D        s       s       .        .       s         s
+FALSE_ALARM   D        s        s       .       .        .       s         s
+ACTS          D        D        s       s       s        s       s         s
+SAYS_NONE     D        D        s       s       .        .       s         s
+SKIPS_WORK    D        s        s       s       .        .       s         s
+DECIDES       s        D        s       .       .        .       s         s
+USED          s        s        s       .       .        .       s         .
+ESCAPES       s        s        s       s       .        .       s         s
+PRINTED       s        s        s       .       .        .       s         .
+RUNS_ON       s        .        .       .       .        .       s         .
 """
 
 
@@ -99,9 +99,10 @@ _UNTRUSTED = (SinkKind.USED, SinkKind.ESCAPES)
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.CHECK)
 _WEAK_SOURCES = {
     Likelihood.SELDOM: "such a list mostly stays below its cap",
+    Likelihood.HISTORY: "what is looked for in a history is mostly recent",
     Likelihood.WINDOW: "that part may be all that is meant",
     Likelihood.CHOSEN: "the limit was chosen, and the result is not called the total",
-    Likelihood.CRAFTED: "it takes unusual input",
+    Likelihood.CRAFTED: "it takes large or unusual input",
     Likelihood.PROBE: "the code expects some failures here, and may mean them to pass",
     Likelihood.ROUTINE: "the code around it reads no status either",
     Likelihood.INSTALLER: "a tool that was not installed is mostly missed at its first use",

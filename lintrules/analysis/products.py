@@ -1,4 +1,4 @@
-"""Later steps that need what failed work was to leave behind: a tool, or a file."""
+"""Later steps that need what failed work was to leave behind: a tool, a file or a deployment."""
 
 from __future__ import annotations
 
@@ -10,14 +10,19 @@ from lintrules.analysis.evidence import Handler, Handling
 from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Flow, Op
+from lintrules.ir.graph import Flow, Op, Value
+from lintrules.ir.values import text_of
 from lintrules.knowledge.phrases import tools_installed_from, words_in
 
 _MAX_TRIED = 6
 
 
 def needs_of_product(flow: Flow, work: Command) -> Iterator[Handler]:
-    """A failed check still writes its report, and a failed dump its file, so only other work has such a product."""
+    """A failed check still writes its report, and a failed dump its file, so that those are there proves nothing."""
+    if work.facts.kind in ("deploy", "migrate"):
+        later = (one for one in effects_after(work) if isinstance(one, Command) and one.program == work.program)
+        questions = (one for one in later if one.facts.kind in ("check", "query", "unknown"))
+        yield from (Handler(Handling.MAY_STOP, one) for one in islice(questions, _MAX_TRIED) if refusal_without(one.ok))
     if work.facts.kind in ("check", "dump", "deploy", "migrate"):
         return
     if work.facts.kind == "download":
@@ -28,9 +33,15 @@ def needs_of_product(flow: Flow, work: Command) -> Iterator[Handler]:
                 yield Handler(Handling.STOPS, command)
     job = work.context.job
     tests = (one for one in flow.values[Op.EXISTS] if one.order > work.order and one.context.job is job)
+    tests = (one for one in tests if not _is_in_the_project(flow, one))
     for test in islice(tests, _MAX_TRIED):
         if refusal(Supposition({test: False})):
             yield Handler(Handling.MAY_STOP, test)
+
+
+def _is_in_the_project(flow: Flow, test: Value) -> bool:
+    path = flow.project.resolve(test.fragment.folder, text_of(test.inputs[0]))
+    return path is not None and flow.project.kind(path) != "missing"
 
 
 def _uses_one_of(tools: set[str], command: Command, download: Command) -> bool:

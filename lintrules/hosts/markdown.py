@@ -21,7 +21,7 @@ _FENCE_SIGN = rf"{_FENCE}(?i:sh|bash|console)"
 _OTHER_SHELLS = ("zsh", "fish", "ksh", "powershell", "pwsh", "ps1", "bat", "batch", "cmd")
 _SCRIPTS = ("sh", "bash", "shell", "shellscript")
 _SESSIONS = ("console", "shell-session", "sh-session", "shellsession")
-_PLACEHOLDER = r"(?<![<\\])<[A-Za-z][\w./:|-]*(?: [\w./-]+| \| [\w./-]+)*>|\$?\{\{[^{}\n]*\}\}"
+_PLACEHOLDER = r"(?<![<\\])<[A-Za-z][\w./:|-]*(?: [\w./-]+| \| [\w./-]+)*>|(?<= )\[--?\w[^\]\n]*\]|\$?\{\{[^{}\n]*\}\}"
 
 
 def extract(file: SourceFile, strict: bool) -> Extraction:

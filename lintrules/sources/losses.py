@@ -318,7 +318,7 @@ def _before_others(flow: Flow, command: Command) -> Loss | None:
     why = "only the last command's status counts"
     # Not `set -e`, which also stops at each `grep` that finds nothing.
     repair = f"add `{or_stop(command)}` after each command whose failure matters"
-    return Loss(why, repair, later, is_asked, status=later.ok if later and command.fragment.role == "step" else None)
+    return Loss(why, repair, later, is_asked, status=command.context.ok if command.fragment.role == "step" else None)
 
 
 def _is_tested_by_caller(call: Command) -> bool:

@@ -16,14 +16,12 @@ from lintrules.project import ROOT
 from lintrules.sources.commands import is_script
 from lintrules.sources.traits import is_known_to
 
-Volume = Literal["large", "supplied", "occasional", "unsure", "short"]
-"""`occasional` output comes from a program that can print a lot, but here seldom will. So does `supplied` output,
-but whoever makes the program's input can make it long."""
+Volume = Literal["large", "occasional", "unsure", "short"]
+"""`occasional` output comes from a program that can print a lot, but here seldom will."""
 
 
 _LIKELIHOODS = {
-    "large": Likelihood.PARTIAL,
-    "supplied": Likelihood.CRAFTED,
+    "large": Likelihood.CRAFTED,
     "occasional": Likelihood.LOCAL,
 }
 
@@ -41,7 +39,7 @@ def _volume_before(pipeline: Pipeline, reader: Command) -> Volume:
     writer = writer_for(pipeline, reader)
     volume = _volume(writer)
     between = takewhile(lambda stage: stage.command is not reader, pipeline.stages[pipeline.stages.index(writer) + 1 :])
-    is_cut_down = volume in ("large", "supplied") and any(_keeps_little(stage.command) for stage in between)
+    is_cut_down = volume == "large" and any(_keeps_little(stage.command) for stage in between)
     return "occasional" if is_cut_down else volume
 
 
@@ -70,7 +68,7 @@ def _volume(stage: Stage) -> Volume:
     if command is None or command.function is not None:
         return _bulk(stage.commands) or "unsure"
     if _searches_a_log(command):
-        return "supplied"
+        return "large"
     if not is_known_to("prints", command):
         return _bulk([command]) or ("short" if _is_one_line(command) else "unsure")
     sources = [value for value in upstream(command.output, _keeps_volume) if not _keeps_volume(value)]
@@ -86,15 +84,14 @@ def _searches_a_log(command: Command) -> bool:
     if command.facts.like != "grep" or _is_one_line(command) or options.has("-m", "--max-count", "-l", "-q"):
         return False
     files = options.operands[0 if options.has("-e", "--regexp", "-f", "--file") else 1 :]
-    return any(re.search(table("volumes")["searched"]["supplied"], one.text.replace(ROOT, ".")) for one in files)
+    return any(re.search(table("volumes")["searched"]["large"], one.text.replace(ROOT, ".")) for one in files)
 
 
 def _saved_bulk(commands: Sequence[Command]) -> Volume:
     """A variable is written in one go, so it has to hold more than a pipe does."""
-    saved = table("volumes")["saved"]
-    if any(one.facts.kind == "build" or re.fullmatch(saved["large"], one.title) for one in commands):
-        return "large"
-    return "supplied" if any(re.fullmatch(saved["supplied"], one.title) for one in commands) else "occasional"
+    large = table("volumes")["saved"]["large"]
+    is_large = any(one.facts.kind == "build" or re.fullmatch(large, one.title) for one in commands)
+    return "large" if is_large else "occasional"
 
 
 def _may_be_many_lines(value: Value) -> bool:

@@ -139,7 +139,8 @@ def _likelihood(page: Page, reading: Reading) -> Likelihood:
     """
     is_lookup = reading.kind is Kind.MATCH or (page.source.history and reading.kind in (Kind.SEARCH, Kind.WHOLE))
     if is_lookup and page.order == "newest" and not page.has_window:
-        return Likelihood.WINDOW
+        is_unbounded = reading.kind is Kind.SEARCH and page.likelihood is Likelihood.PARTIAL
+        return Likelihood.HISTORY if is_unbounded else Likelihood.WINDOW
     limits = page.limit.values if page.limit else ()
     names = [*function_names(page.step or reading.place), *(spoken(name) for one in limits for name in one.names)]
     if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):

@@ -62,13 +62,8 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             continue
         writer, *readers = (stage.command for stage in pipeline.stages)
         last = readers[-1]
-        if (
-            writer
-            and last
-            and writer.facts.kind == "check"
-            and seeks_errors(last)
-            and is_tested(pipeline.ok, "if", "&&")
-        ):
+        is_verdict = pipeline.negated or is_tested(pipeline.ok, "if", "&&")
+        if writer and last and writer.facts.kind == "check" and seeks_errors(last) and is_verdict:
             yield _hidden_by_the_checker(pipeline, writer, last)
         elif reader := next((one for one in readers if one and stops_early(one)), None):
             yield from _broken_pipe(flow, pipeline, reader)
