@@ -5,16 +5,16 @@ from __future__ import annotations
 from lintrules.analysis.evidence import Intent
 from lintrules.analysis.hazard import Hazard
 from lintrules.analysis.refusal import is_advisory, refusal_without
-from lintrules.analysis.statuses import tests_of
+from lintrules.analysis.statuses import captured_commands, tests_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Call, Comment, Flow, Placed, Value
+from lintrules.ir.graph import Branch, Call, Comment, Flow, Op, Placed, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.knowledge.phrases import sounds_like
 
 
 def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     context = hazard.source.place.context
-    if is_advisory(context) or (hazard.status is not None and _is_tolerated(hazard.status)):
+    if is_advisory(context) or (hazard.status is not None and _is_tolerated(flow, hazard.status)):
         return Intent.DECLARED
     if _is_run_unchecked(hazard.source.place):
         return Intent.HINTED
@@ -34,9 +34,18 @@ def _is_run_unchecked(place: Placed) -> bool:
     return check is not None and check.constant is False
 
 
-def _is_tolerated(status: Value) -> bool:
+def _is_tolerated(flow: Flow, status: Value) -> bool:
     """`|| true` and its kin: had the status been a failure, the code would have gone on all the same."""
-    return {branch.name for branch in tests_of(status)} == {"||"} and not _is_noted(status)
+    tests = list(tests_of(status))
+    if not tests or any(branch.name != "||" or _makes_up_an_answer(flow, branch) for branch in tests):
+        return False
+    return not _is_noted(status)
+
+
+def _makes_up_an_answer(flow: Flow, fallback: Branch) -> bool:
+    """`$(.. || echo 0)` does not say that the failure is harmless. It is one more way to the wrong value."""
+    commands = (step for step in fallback.arms[0].body if isinstance(step, Command))
+    return any(one.output.op is not Op.CONSTANT and one in captured_commands(flow) for one in commands)
 
 
 def _is_noted(status: Value) -> bool:

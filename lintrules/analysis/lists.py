@@ -18,7 +18,7 @@ State = TypeVar("State", bound=Hashable)
 ELEMENT, ANY_KEY, ANY_DEPTH = "*", "?", "**"
 """The steps of a path that are not keys."""
 
-_PASSES_ON = (Op.MERGE, Op.FALLBACK, Op.CARRIED, Op.LOOPED, Op.FILE, Op.STREAM, Op.TEXT)
+_PASSES_ON = (Op.MERGE, Op.FALLBACK, Op.CARRIED, Op.LOOPED, Op.FILE, Op.STREAM, Op.TEXT, Op.OUTPUT)
 _MAX_PATH = 8
 
 

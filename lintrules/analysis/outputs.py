@@ -23,7 +23,7 @@ _TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.NOT, Op.AND, Op.OR, Op.CODE, Op.
 
 def as_content(used: Value, made: Value) -> bool:
     """Follow the value itself, also through a compressor or another filter, but not what a test makes of it."""
-    if made.op is Op.OUTPUT and isinstance(made.step, Command):
+    if made.op is Op.OUTPUT and isinstance(made.step, Command) and not made.name:
         return used in made.inputs and made.step.facts.kind == "text"
     return as_data(used, made) and made.op not in _TESTS
 

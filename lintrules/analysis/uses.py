@@ -14,6 +14,10 @@ MAX_FOLLOWED = 600
 """Values followed from one origin. Real measurements reach a few dozen; the limit keeps huge scripts linear."""
 
 
+_TRACED = (Op.OUTPUT, "traced")
+"""What a script that was followed prints."""
+
+
 class Role(Enum):
     VERDICT = auto()  # it decides a branch, an assertion or an exit code
     SWEEP = auto()  # a loop runs over it
@@ -52,7 +56,7 @@ def as_data(used: Value, made: Value) -> bool:
     """Follow only where the value itself is carried on: not where it picks, limits, names or is handed to a program."""
     if made.op is Op.MAP and made.name == "same":
         return used in made.inputs
-    if made.op in (Op.FILTER, Op.CUT, Op.FIELD, Op.PICK, Op.MAP, Op.COUNT):
+    if made.op in (Op.FILTER, Op.CUT, Op.FIELD, Op.PICK, Op.MAP, Op.COUNT) or (made.op, made.name) == _TRACED:
         return used is made.inputs[0]
     if made.op is Op.FILE:
         return used is not made.inputs[0]
