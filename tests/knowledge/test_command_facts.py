@@ -61,7 +61,7 @@ def test_a_program_is_said_to_need_input_only_if_it_fails_without(tmp_path, comm
 )
 def test_only_a_reader_that_refuses_empty_input_excuses_a_pipe(tmp_path, reader, is_reported):
     code = f"#!/bin/bash\nset -eu\nhelm template a . | {reader}\n"
-    assert len(lint(tmp_path, {"a.sh": code}, select="piped-status")) == is_reported
+    assert len(lint(tmp_path, {"a.sh": code}, strict=True, select="piped-status")) == is_reported
 
 
 @pytest.mark.parametrize(
