@@ -47,7 +47,7 @@ _MAY_HOLD_SHELL = (
 class Question(NamedTuple):
     """What a result depended on. The answer rests on nothing but `path` and what is below it."""
 
-    about: Literal["content", "search", "kind", "glob", "candidates", "listed", "any", "all"] | Loading
+    about: Literal["content", "search", "kind", "glob", "candidates", "listed", "any", "all", "callers"] | Loading
     """See `Tree.answer`."""
     path: str
     detail: str = ""
@@ -61,6 +61,9 @@ class Question(NamedTuple):
 
     @property
     def members(self) -> list[Question]:
+        """The questions that this one stands for, if any."""
+        if self.about not in ("all", "callers"):
+            return []
         import json
 
         return [Question(*fields) for fields in json.loads(self.detail)]
@@ -201,7 +204,7 @@ class Tree:
                 listing = self.glob(path, detail)
             case "naming" | "sourcing a variable" | "including":
                 listing = self.loaders(about, detail)
-            case "all":
+            case "all" | "callers":
                 listing = [self.answer(member) for member in question.members]
         return digest("\0".join(listing))
 
@@ -285,6 +288,14 @@ class Project:
         folder, rest = "/".join(parts[:fixed]) or ".", "/".join(parts[fixed:])
         self.questions.add(Question("glob", folder, rest))
         return self._tree.glob(folder, rest)
+
+    def seek_callers(self, path: str, work: Callable[[Project], Value]) -> Value:
+        """Records what `work` asks as one question, so that an edit which leaves the callers alone can be told."""
+        asker = Project(self._tree)
+        try:
+            return work(asker)
+        finally:
+            self.questions.add(Question.of_all(asker.questions)._replace(about="callers", path=path))
 
     def shared(self, key: Hashable, work: Callable[[Project], Value], *, is_small: bool = False) -> Value:
         """Work that many files need is done once, and each of them comes to depend on all that it asked.

@@ -18,7 +18,7 @@ from lintrules.engine.links import route
 from lintrules.engine.snapshot import Snapshot
 from lintrules.engine.walk import is_within
 from lintrules.hosts.folders import ancestors
-from lintrules.project import Question, Tree
+from lintrules.project import Project, Question, Tree
 
 
 class Changes:
@@ -44,7 +44,10 @@ class Changes:
         try:
             if baseline and job.path in comparison.dropped_from(baseline):
                 return True
-            return comparison.reconfigures(path) or any(map(comparison.alters, result.answers))
+            if comparison.reconfigures(path):
+                return True
+            altered = filter(comparison.alters, result.answers)
+            return any(one.about != "callers" or not comparison.has_same_callers(one.path, job) for one in altered)
         except GitError:  # A partial clone lacks the old content, so it may have been anything.
             return True
 
@@ -68,13 +71,27 @@ class _Comparison:
     def reconfigures(self, path: str) -> bool:
         return self._configuration(self._today, path) != self._configuration(self._base, path)
 
+    def has_same_callers(self, path: str, job: Job) -> bool:
+        """Most edits to a workflow change nothing about how it runs a script."""
+        from lintrules.engine.check import knowledge_of
+        from lintrules.link.callers import callers_of
+
+        if self._unknown:
+            return False
+        knowledge = knowledge_of(job.settings.additions)
+        try:
+            today, base = (callers_of(path, Project(tree), knowledge) for tree in (self._today, self._base))
+        except Exception:  # What cannot be traced at the base commit may have been anything.
+            return False
+        return today.is_whole and base.is_whole and set(today.uses) == set(base.uses)
+
     def _configuration(self, tree: Tree, path: str) -> list[tuple[str, Any]]:
         """The nearest table governs. Those above it still decide whether the walk gets there."""
         tables = [(folder, table) for folder in ancestors(path) if (table := self._table(tree, folder)) is not None]
         return [*tables[:1], *((folder, table["exclude"]) for folder, table in tables[1:] if "exclude" in table)]
 
     def _alters(self, question: Question) -> bool:
-        if question.about == "all":
+        if question.about in ("all", "callers"):
             return any(map(self.alters, question.members))
         place = route(os.path.join(self._today.root, question.path))[-1]
         is_listing = question.about in ("candidates", "glob")

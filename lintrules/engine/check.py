@@ -99,7 +99,7 @@ def _traced(
     extraction: Extraction, file: SourceFile, project: Project, settings: Settings, prefilter: Signs | None
 ) -> Iterator[_Traced]:
     def analysed(part: Extraction) -> list[_Traced]:
-        flows = entry_points(part, project, _knowledge(settings.additions), prefilter)
+        flows = entry_points(part, project, knowledge_of(settings.additions), prefilter)
         return [_analyse(flow, file, settings.rules) for flow in flows]
 
     examples = [fragment for fragment in extraction.fragments if fragment.strict_only]
@@ -203,7 +203,7 @@ def reason_for(error: Exception) -> str:
 
 
 @cache
-def _knowledge(additions: str) -> Knowledge:
+def knowledge_of(additions: str) -> Knowledge:
     if not additions:
         return Knowledge()
     import json

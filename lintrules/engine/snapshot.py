@@ -48,7 +48,7 @@ class Snapshot(Tree):
 
     def answer(self, question: Question) -> str:
         if question not in self._answers:
-            members = question.members if question.about == "all" else ()
+            members = question.members
             self._record(question, CHANGED if CHANGED in map(self.answer, members) else super().answer(question))
         return self._answers[question]
 

@@ -102,7 +102,11 @@ def as_called(library: Fragment, project: Project, knowledge: Knowledge) -> Frag
     return fragment
 
 
-def callers_of(path: str, project: Project, knowledge: Knowledge, chain: tuple[str, ...] = ()) -> Callers:
+def callers_of(path: str, project: Project, knowledge: Knowledge) -> Callers:
+    return project.seek_callers(path, lambda asker: _callers_of(path, asker, knowledge, ()))
+
+
+def _callers_of(path: str, project: Project, knowledge: Knowledge, chain: tuple[str, ...]) -> Callers:
     naming = project.loaders("naming", posixpath.basename(path))
     others = [other for other in naming if other not in (path, *chain)]
     others.sort(key=lambda other: -len(posixpath.commonpath([other, path])))
@@ -135,7 +139,7 @@ def _inherited(use: Use, user: str, project: Project, knowledge: Knowledge, chai
         return [use._replace(unsure=False)]
     if len(chain) >= MAX_DEPTH:
         return [use._replace(unsure=True)]
-    above = callers_of(user, project, knowledge, chain) if use.by_library or user.endswith((".sh", ".bash")) else None
+    above = _callers_of(user, project, knowledge, chain) if use.by_library or user.endswith((".sh", ".bash")) else None
     outer = () if above is None else above.uses if use.by_library else above.sourced
     if not outer:
         return [use._replace(unsure=use.unsure or use.by_library)]

@@ -102,6 +102,14 @@ def test_a_library_is_affected_by_a_caller_that_no_longer_protects_it(repository
     assert reported(repository) == ["lib.sh"]
 
 
+@pytest.mark.parametrize(("step", "expected"), [("echo more", []), ("sh t.sh", ["t.sh"])])
+def test_a_script_is_affected_by_a_workflow_only_if_it_is_run_in_another_way(repository, step, expected):
+    workflow = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: ./t.sh\n"
+    rebase(repository, {"t.sh": "#!/bin/bash\n" + LIBRARY, ".github/workflows/a.yml": workflow})
+    repository.write({".github/workflows/a.yml": f"{workflow}      - run: {step}\n"})
+    assert reported(repository) == expected
+
+
 def test_but_not_by_other_edits_to_that_caller(repository):
     rebase(repository, {"lib.sh": LIBRARY, "caller.sh": CALLER})
     repository.write({"caller.sh": CALLER + ". ./another.sh\n"})

@@ -117,5 +117,5 @@ def test_a_script_that_sources_many_libraries_is_read_for_them_once(workspace, m
         job = Job(str(workspace.root / name), snapshot.root, "script", Settings(("piped-status",)))
         project = Project(snapshot)
         assert check(job, snapshot.read(name), project).findings
-        assert Question("content", "all.sh") in project.questions
+        assert Question("content", "all.sh") in {one for asked in project.questions for one in asked.members}
     assert len(reads) == 1
