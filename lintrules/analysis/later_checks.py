@@ -119,6 +119,8 @@ def _may_refuse(command: Command, supposition: Supposition) -> bool:
         return False
     if facts.kind in ("text", "local", "display", "pause") or runs_its_input(command):
         return facts.needs_input
+    if facts.takes_empty and command.stdin in supposition.affected:
+        return False
     given = [value for value in (*command.arguments, command.stdin) if value in supposition.affected and value]
     return facts.kind in ("check", "script", "unknown") or any(supposition.value(one) is not UNSURE for one in given)
 

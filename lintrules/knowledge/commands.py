@@ -56,6 +56,8 @@ class Program(NamedTuple):
     runs: str = ""
     elsewhere: bool = False
     needs_input: bool = False
+    takes_empty: bool = False
+    """Its row says that, as it is called here, it accepts empty input."""
     names_the_absent: bool = False
     needs_input_with: str = ""
     takes_empty_with: str = ""
@@ -135,7 +137,7 @@ class Programs:
                 remaining -= 1
                 facts = self._with_word(facts, word)
         if facts.needs_input and _takes_empty(facts, " ".join(argv[1:])):
-            facts = facts._replace(needs_input=False)
+            facts = facts._replace(needs_input=False, takes_empty=True)
         if facts.checks_with and not set(facts.checks_with.split()).intersection(argv):
             return facts._replace(kind="change")
         return facts._replace(kind="display") if self._asks_about_itself(argv, facts) else facts

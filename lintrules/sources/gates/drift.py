@@ -25,6 +25,7 @@ from lintrules.sources.gates.absence import (
     standing_of,
 )
 from lintrules.sources.traits import is_known_to
+from lintrules.sources.commands import is_script
 from lintrules.text import HOLE
 
 _VERDICT_FLAGS = ("--exit-code", "--quiet")
@@ -113,7 +114,8 @@ def _of_new_files(flow: Flow, diff: Command, before: Sequence[Command], scenario
 
 
 def _may_write(command: Command) -> bool:
-    return command.function is None and command.facts.kind in ("build", "script", "migrate", "dump", "unknown")
+    is_work = command.facts.kind in ("build", "script", "migrate", "dump", "unknown")
+    return command.function is None and (is_work or (is_script(command) and command.facts.kind != "check"))
 
 
 def _is_named_generator(command: Command, diff: Command) -> bool:
