@@ -80,9 +80,18 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
         if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition) or _limits_size(test):
             continue
         stop = refusal(Supposition({test: not truth}))
-        is_avoided = stop is not None and (stop.value in supposition.affected or not supposition.reaches(stop))
-        if stop and is_avoided and stop.name != "implicit" and not _ends_other_work(flow, test, stop, supposition):
+        if (
+            stop
+            and _is_avoided(stop, supposition)
+            and stop.name != "implicit"
+            and not _ends_other_work(flow, test, stop, supposition)
+        ):
             yield Sink(SinkKind.GATE_PASSES, test, stop)
+
+
+def _is_avoided(stop: Effect, supposition: Supposition) -> bool:
+    """A failure that lies ahead either way has another cause."""
+    return stop.value in supposition.affected or not (supposition.reaches(stop) and supposition.runs(stop.region))
 
 
 def _verdicts(effect: Effect, supposition: Supposition) -> list[Value]:

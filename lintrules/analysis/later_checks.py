@@ -51,14 +51,24 @@ def _open_checks(supposition: Supposition) -> Iterator[Handler]:
         for root in (root for root in roots if supposition.truth(root) is None):
             tests |= {test: step for test in tests_behind(root, supposition) if supposition.truth(test) is None}
     if tests:
+        starts = [*supposition.given, *_records_of_decisions(supposition)]
+        carried = {made for value in starts for made in downstream(value, as_input)}
         plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
-        for test in islice(tests, _MAX_FLIPS):
+        for test in islice((test for test in tests if test in carried), _MAX_FLIPS):
             if refusal(Supposition({test: False})):
                 yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
             elif refusal(Supposition({test: True})):
                 # A failure need not print the words that a search looks for.
                 is_sure = test in plain and not _is_a_search(test)
                 yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])
+
+
+def _records_of_decisions(supposition: Supposition) -> Iterator[Value]:
+    """The variables that a settled branch sets. A flag that it leaves alone says nothing of the result."""
+    taken = {decision.taken for decision in supposition.decisions}
+    for merge in (value for value in supposition.affected if value.op in (Op.MERGE, Op.LOOPED)):
+        if any(arm in taken and arm.holds(used) for arm, used in zip(merge.arms, merge.inputs, strict=True)):
+            yield merge
 
 
 def _is_a_search(test: Value) -> bool:

@@ -14,6 +14,7 @@ from lintrules.ir.graph import Flow, Placed, Value
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import word_of
 from lintrules.project import ROOT
+from lintrules.sources.commands import is_script
 from lintrules.sources.files import greps
 from lintrules.sources.files.paths import texts_of
 from lintrules.sources.gates.absence import (
@@ -25,7 +26,6 @@ from lintrules.sources.gates.absence import (
     standing_of,
 )
 from lintrules.sources.traits import is_known_to
-from lintrules.sources.commands import is_script
 from lintrules.text import HOLE
 
 _VERDICT_FLAGS = ("--exit-code", "--quiet")
