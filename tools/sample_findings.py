@@ -25,16 +25,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--size", type=int, default=30, help="findings for each rule, at most")
+    parser.add_argument("--size", type=int, default=2, help="findings of one rule from one repository, at most")
     arguments = parser.parse_args()
 
     report = lint(arguments.folder)
-    by_rule = defaultdict(list)
+    # So that one repository's habit does not decide the figure.
+    groups = defaultdict(list)
     for finding in report["findings"]:
-        by_rule[finding["rule"]].append(finding)
-    for rule, findings in sorted(by_rule.items()):
-        sample = random.Random(f"{arguments.seed} {rule}").sample(findings, min(arguments.size, len(findings)))
-        print(f"{rule}: {len(sample)} of {len(findings)}", file=sys.stderr)
+        groups[f"{finding['rule']} {finding['path'].partition('/')[0]}"].append(finding)
+    for group, findings in sorted(groups.items()):
+        sample = random.Random(f"{arguments.seed} {group}").sample(findings, min(arguments.size, len(findings)))
+        print(f"{group}: {len(sample)} of {len(findings)}", file=sys.stderr)
         for finding in sample:
             print(json.dumps(finding))
     summary = report["summary"]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
 from lintrules.analysis.refusal import refusal, refusal_without
-from lintrules.analysis.statuses import as_status, is_tested, only_waits, tests_of, uses_of_code
+from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses
 from lintrules.frontends.shell.source import ShellSource
@@ -128,17 +128,8 @@ def _loss(flow: Flow, command: Command, failure: Supposition, rounds: list[Value
 
 
 def _is_expected_to_fail(command: Command) -> bool:
-    """It has a `!` or a `||` of its own."""
-    own = command.region.nearest(Scope.FUNCTION, Scope.PROCESS)
-    tests = (one for one in tests_of(command.ok) if one.region.nearest(Scope.FUNCTION, Scope.PROCESS) is own)
-    return any(branch.name == "||" for branch in tests) or any(
-        value.op is Op.NOT or (value.op is Op.OR and value.source is command.source and _encloses(value, command))
-        for value in downstream(command.ok, as_status)
-    )
-
-
-def _encloses(outer: Value, command: Command) -> bool:
-    return outer.language == "python" or bool(outer.node.start <= command.node.start < outer.node.end)
+    """Its status reaches a `!` or a `||`."""
+    return is_tested(command.ok, "||") or any(value.op is Op.NOT for value in downstream(command.ok, as_status))
 
 
 def _guards_an_announcement(step: object) -> bool:
