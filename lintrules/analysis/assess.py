@@ -95,8 +95,9 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
     found = []
     for outcome in outcomes:
         guessed = outcome.exhausted or bool(hazard.assumes)
+        handlers = sorted(outcome.handlers, key=lambda one: -one.handling.value)
         for sink in outcome.sinks:
-            handler = _handler(sink, outcome.handlers)
+            handler = _handler(sink, handlers)
             handling = handler.handling if handler else Handling.NONE
             if is_after_a_failure and not outlasts_a_stop(sink.kind):
                 handling = Handling.STOPS
@@ -106,12 +107,13 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
     return None if worst.rank[0] is Level.SILENT else worst
 
 
-def _handler(sink: Sink, handlers: Sequence[Handler]) -> Handler | None:
+def _handler(sink: Sink, handlers: Iterable[Handler]) -> Handler | None:
+    """The first that applies. The strongest come first."""
     if sink.kind in (SinkKind.SKIPS_CHECK, SinkKind.SHIPS):  # That it takes the result is the harm, and no guard.
-        handlers = [one for one in handlers if one.place is not sink.effect or one.handling is not Handling.MAY_STOP]
+        handlers = (one for one in handlers if one.place is not sink.effect or one.handling is not Handling.MAY_STOP)
     if outlasts_a_stop(sink.kind):
-        handlers = [one for one in handlers if one.place.order <= (sink.effect or sink.place).order]
-    return max(handlers, key=lambda one: one.handling.value, default=None)
+        handlers = (one for one in handlers if one.place.order <= (sink.effect or sink.place).order)
+    return next(iter(handlers), None)
 
 
 def _worded(found: Assessment, shown: Sequence[Hazard]) -> Fault:

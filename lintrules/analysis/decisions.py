@@ -10,7 +10,7 @@ from lintrules.analysis.effects import MAX_EFFECTS, announces_success, complains
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.later_checks import tests_behind
-from lintrules.analysis.refusal import certain_effects, refusal, refusal_without
+from lintrules.analysis.refusal import certain_effects, refusal_if, refusal_without
 from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, as_data, role_of, uses
@@ -79,7 +79,7 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
         truth = supposition.truth(test)
         if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition) or _limits_size(test):
             continue
-        stop = refusal(Supposition({test: not truth}))
+        stop = refusal_if(test, not truth)
         if (
             stop
             and _is_avoided(stop, supposition)

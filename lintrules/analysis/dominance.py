@@ -37,7 +37,10 @@ def dominates(earlier: Command, later: Placed) -> bool:
     ways = (region for region in earlier.region.outward() if region not in around)
     if any(region.guards and Supposition({}).runs(region, region.region) is not True for region in ways):
         return False
-    return not Supposition({earlier.ok: Failed(1), earlier.reply: ""}).reaches(later)
+    answers, key = earlier.context.answers, (dominates, earlier)
+    if key not in answers:  # Each repeat of a command asks about all the earlier ones.
+        answers[key] = Supposition({earlier.ok: Failed(1), earlier.reply: ""})
+    return not answers[key].reaches(later)
 
 
 def names_a_revision(query: Command) -> bool:

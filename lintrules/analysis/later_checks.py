@@ -11,7 +11,7 @@ from lintrules.analysis.effects import (
     runs_per_item,
 )
 from lintrules.analysis.evidence import Handler, Handling
-from lintrules.analysis.refusal import refusal, refusal_without
+from lintrules.analysis.refusal import refusal_if, refusal_without
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_input, downstream
 from lintrules.ir.commands import Command
@@ -55,9 +55,9 @@ def _open_checks(supposition: Supposition) -> Iterator[Handler]:
         carried = {made for value in starts for made in downstream(value, as_input)}
         plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
         for test in islice((test for test in tests if test in carried), _MAX_FLIPS):
-            if refusal(Supposition({test: False})):
+            if refusal_if(test, False):
                 yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
-            elif refusal(Supposition({test: True})):
+            elif refusal_if(test, True):
                 # A failure need not print the words that a search looks for.
                 is_sure = test in plain and not _is_a_search(test)
                 yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])

@@ -22,7 +22,20 @@ def refusal(supposition: Supposition) -> Effect | None:
 
 def refusal_without(status: Value) -> Effect | None:
     """How the code would fail if this status were a failure. None means that nothing relies on it."""
-    return refusal(Supposition({status: Failed(1)}))
+    return _remembered(status, None)
+
+
+def refusal_if(test: Value, truth: bool) -> Effect | None:
+    return _remembered(test, truth)
+
+
+def _remembered(value: Value, truth: bool | None) -> Effect | None:
+    """Every hazard before a test or a command asks the same about it. No `truth` stands for a failure."""
+    answers: dict[object, Effect | None] = value.context.answers
+    key = (refusal, value, truth)
+    if key not in answers:
+        answers[key] = refusal(Supposition({value: Failed(1) if truth is None else truth}))
+    return answers[key]
 
 
 def is_advisory(context: Context) -> bool:

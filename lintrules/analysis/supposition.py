@@ -19,6 +19,12 @@ _MAX_DEPTH = 16
 
 _TRUTHS = (Op.STATUS, Op.ENDED, Op.COMPARE, Op.PRESENT, Op.EXISTS, Op.NOT, Op.AND, Op.OR)
 _OPAQUE = (Op.OUTPUT, Op.CALL, Op.UNKNOWN, Op.MERGE, Op.LOOPED, Op.ENDED)
+_CHOICES = (Op.MERGE, Op.LOOPED)
+_UNSEEN = (Op.OUTPUT, Op.STATUS, Op.UNKNOWN)
+_SETTLED = (Op.RAISED, Op.PASSED)
+_SPECIAL = frozenset((*_CHOICES, *_UNSEEN, *_SETTLED, Op.STREAM, Op.ENDED, Op.CARRIED))
+"""The ops that their inputs alone do not settle."""
+_CONSTANT, _PASSED = Op.CONSTANT, Op.PASSED  # Python 3.11 is slow to look up an enum's member.
 _FEW_ARMS = 4
 _ENDS = {Act.RETURN: Scope.FUNCTION, Act.BREAK: Scope.LOOP, Act.CONTINUE: Scope.LOOP}
 
@@ -70,9 +76,9 @@ class Supposition:
         budget = _MAX_AFFECTED
         while waiting and budget:
             _, _, doubt, value = heappop(waiting)
-            budget -= value.language != "plan"
+            budget -= value.source.language != "plan"
             is_settled = self.value(value) is not UNSURE
-            if value.op is Op.PASSED and value not in self.given and self.truth(value):
+            if value.op is _PASSED and value not in self.given and self.truth(value):
                 continue
             doubt += not is_settled and value.op in _OPAQUE
             for made in value.users if doubt <= _MAX_DOUBT else ():
@@ -82,9 +88,9 @@ class Supposition:
         self.exhausted = bool(waiting)
 
     def value(self, value: Value) -> Any:
-        if value.op is Op.CONSTANT and value not in self.given:
-            return value.constant
         if value not in self._known:
+            if value.op is _CONSTANT:
+                return value.constant
             if self._depth > _MAX_DEPTH:
                 return UNSURE
             self._known[value] = UNSURE
@@ -190,7 +196,13 @@ class Supposition:
         return result
 
     def _evaluate(self, value: Value) -> Any:
-        if value.op in (Op.MERGE, Op.LOOPED):
+        if value.op not in _SPECIAL:
+            return apply(value, [self.value(used) for used in value.inputs])
+        if value.op in _UNSEEN:
+            if value in self._affected:
+                return apply(value, [self.value(used) for used in value.inputs])
+            return "" if value.name == "unset" and value.language == "shell" else UNSURE
+        if value.op in _CHOICES:
             return self._choose(value)
         if value.op is Op.STREAM:
             return self._concatenate(value)
@@ -201,11 +213,7 @@ class Supposition:
             return True if known is UNSURE else known
         if value.op is Op.RAISED:
             return any(used in self.affected and self.truth(used) is False for used in value.inputs)
-        if value.op is Op.CARRIED:
-            return self.value(value.inputs[0])
-        if value.op in (Op.OUTPUT, Op.STATUS, Op.UNKNOWN) and value not in self.affected:
-            return "" if value.name == "unset" and value.language == "shell" else UNSURE
-        return apply(value, [self.value(used) for used in value.inputs])
+        return self.value(value.inputs[0])  # CARRIED: the loop runs its first round.
 
     def _choose(self, merge: Value) -> Any:
         if len(merge.arms) > _FEW_ARMS and merge not in self.affected:
@@ -267,10 +275,10 @@ class Supposition:
     def _left_too_early(self, arm: Region, merge: Value) -> bool:
         """Had this early exit, return or break been taken, the code would not have come to a given value."""
         leaves = arm.leaves
-        if leaves is None or leaves.act is Act.RAISE or arm in self._running:
+        if leaves is None or arm in self._running or leaves.act is Act.RAISE:
             return False
-        left = arm.nearest(_ENDS.get(leaves.act, Scope.PROCESS))
-        return left in self._running and any(leaves.order < value.order < merge.order for value in self.given)
+        is_before = any(leaves.order < value.order < merge.order for value in self.given)
+        return is_before and arm.nearest(_ENDS.get(leaves.act, Scope.PROCESS)) in self._running
 
     def _passed_over(self, region: Region) -> bool:
         """Another arm of a branch around it holds a given value, so this one did not run."""
@@ -283,11 +291,7 @@ class Supposition:
 
 def _is_settled(test: Value) -> bool:
     """An untouched test could go either way, but nothing raises by itself and `tee` always succeeds."""
-    return (
-        test.op in (Op.RAISED, Op.PASSED)
-        or test.language == "plan"
-        or (test.op is Op.CONSTANT and test.step is not None)
-    )
+    return test.op in _SETTLED or test.source.language == "plan" or (test.op is _CONSTANT and test.step is not None)
 
 
 def _lacks_caller(region: Region, within: Region) -> bool:

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
-from lintrules.ir.graph import Act, Flow, Op, Placed, Value
+from lintrules.ir.graph import Act, Flow, Op, Value
 from lintrules.sources.health.cues import may_speak_of_health, may_test_an_age
 from lintrules.sources.pages import may_hold_pages
 from lintrules.sources.processes.probes import probes_in
 from lintrules.sources.scans.signs import may_scan
 from lintrules.sources.writes.cues import may_vouch
-
-
-def _any_own(flow: Flow, places: Iterable[Placed]) -> bool:
-    """A fault in a callee is found when the callee's file is checked."""
-    own = flow.fragment.text.file.path
-    return any(place.source.file.path == own for place in places)
 
 
 def _may_cut_a_list(flow: Flow) -> bool:
@@ -34,10 +28,10 @@ NEEDS: Mapping[str, Callable[[Flow], object]] = {
     "pattern-gate": probes_in,
     "presence-as-health": lambda flow: may_test_an_age(flow) or may_speak_of_health(flow),
     "reassured-write": may_vouch,
-    "masked-substitution": lambda flow: _any_own(flow, (capture.value for capture in flow.captures)),
-    "piped-status": lambda flow: _any_own(flow, (one for one in flow.pipelines if not one.shell.pipefail)),
-    "sigpipe-verdict": lambda flow: _any_own(flow, (one for one in flow.pipelines if one.shell.pipefail)),
-    "stale-status": lambda flow: _any_own(flow, (code for code in flow.values[Op.CODE] if code.name)),
+    "masked-substitution": lambda flow: any(flow.owns(capture.value) for capture in flow.captures),
+    "piped-status": lambda flow: any(flow.owns(one) for one in flow.pipelines if not one.shell.pipefail),
+    "sigpipe-verdict": lambda flow: any(flow.owns(one) for one in flow.pipelines if one.shell.pipefail),
+    "stale-status": lambda flow: any(flow.owns(code) for code in flow.values[Op.CODE] if code.name),
     "unchecked-process": lambda flow: flow.calls,
     "unrunnable-proof": lambda flow: flow.fragment.language == "markdown",
 }

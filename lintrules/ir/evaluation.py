@@ -46,12 +46,13 @@ def truth_of(known: Any) -> bool | None:
 
 def apply(value: Value, inputs: Sequence[Any]) -> Any:
     """The result of an op that has no choice among regions to make."""
-    if value.language == "plan" and (value.op in _OF_EXPRESSIONS or (value.op, value.name) in _OF_EXPRESSIONS):
+    language = value.source.language
+    if language == "plan" and (value.op in _OF_EXPRESSIONS or (value.op, value.name) in _OF_EXPRESSIONS):
         return _expression(value, [None if known is NOTHING else known for known in inputs])
     rule = _RULES.get(value.op)
-    if NOTHING in inputs[:1] and (value.op in _PER_ITEM or (value.language == "jq" and value.op not in _GATHERS)):
+    if NOTHING in inputs[:1] and (value.op in _PER_ITEM or (language == "jq" and value.op not in _GATHERS)):
         return NOTHING
-    if value.language == "jq" and value.op in _PAIRS_OUTPUTS and NOTHING in inputs:
+    if language == "jq" and value.op in _PAIRS_OUTPUTS and NOTHING in inputs:
         return NOTHING
     if rule is None or (value.op not in _BEARS_DOUBT and UNSURE in inputs[:1]):
         return UNSURE

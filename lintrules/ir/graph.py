@@ -162,6 +162,8 @@ class Context:
         self.caller = caller
         """The Command that started it, as `make test` starts a recipe."""
         self.sourcings: list[Sourcing] = []
+        self.answers: dict[object, Any] = {}
+        """What the analysis has worked out about values in it."""
         self.has_unseen_code = False
         """It runs shell that was not traced: a `source` or `eval` not followed in full, or a function not entered."""
 
@@ -292,10 +294,18 @@ class Region(Step):
             yield region
 
     def nearest(self, *scopes: Scope) -> Region | None:
-        return next((region for region in self.outward() if region.scope in scopes), None)
+        region = self
+        while region.scope not in scopes:
+            if region.region is region:
+                return None
+            region = region.region
+        return region
 
     def holds(self, placed: Placed) -> bool:
-        return self in placed.region.outward()
+        region = placed.region
+        while region.order > self.order:
+            region = region.region
+        return region is self
 
     def effects(self) -> Iterator[Effect]:
         return effects_in(self.body)
@@ -395,3 +405,7 @@ class Flow:
         self.contexts: list[Context] = []
         self.answers: dict[object, object] = {}
         """Kept by `once_per_flow`."""
+
+    def owns(self, placed: Placed) -> bool:
+        """It is written in the entry point's file. A fault elsewhere is found when that file is checked."""
+        return placed.source.file.path == self.fragment.text.file.path

@@ -15,6 +15,7 @@ from lintrules.findings import Edit, Fix, Location
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Call, Context, Flow, Op, Scope, Value
+from lintrules.ir.remembering import once_per_flow
 from lintrules.link.callers import is_run_with_sh, may_be_sourced
 from lintrules.repairs import exits
 from lintrules.repairs.editing import editable_source, insert_after, insert_before, whole_fix
@@ -36,6 +37,14 @@ def turn_pipefail_on(flow: Flow, pipeline: Pipeline, shown: Sequence[Hazard]) ->
     return Repair(pipefail.help(pipeline), pipefail.fix(pipeline))
 
 
+@once_per_flow
+def _traces_by_span(flow: Flow) -> defaultdict[Span, list[Pipeline]]:
+    traces = defaultdict(list)
+    for pipeline in flow.pipelines:
+        traces[pipeline.span].append(pipeline)
+    return traces
+
+
 class Pipefail:
     """The repairs for one script or step. `faulty` are the pipelines that are shown to hide a failure that matters."""
 
@@ -43,9 +52,7 @@ class Pipefail:
         self._flow = flow
         self._context = context
         self._faulty = faulty
-        self._traces: defaultdict[Span, list[Pipeline]] = defaultdict(list)
-        for pipeline in flow.pipelines:
-            self._traces[pipeline.span].append(pipeline)
+        self._traces = _traces_by_span(flow)
         self._is_mended = cache(self._is_mended_everywhere)
         self._in_the_way = cache(self._pipelines_in_the_way)
 

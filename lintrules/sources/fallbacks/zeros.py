@@ -51,16 +51,17 @@ def does_nothing(arm: Region) -> bool:
 
 def candidates(flow: Flow) -> Iterator[Step]:
     """The commands, calls and `try` statements whose failure may become a zero."""
-    yield from filter(_may_fall_back, flow.commands)
+    yield from (command for command in flow.commands if _may_fall_back(flow, command))
     yield from filter(_may_respond, flow.calls)
     for branch in (one for one in flow.branches if one.name == "try" and one.language == "python"):
         if any(map(_gives_zero, _near([handler.guards[0].test for handler in branch.arms[1:]]))):
             yield branch
 
 
-def _may_fall_back(command: Command) -> bool:
+def _may_fall_back(flow: Flow, command: Command) -> bool:
     if command.function or command.ok.op is Op.CONSTANT or command.facts.kind == "local" or command.language == "plan":
         return False
+    is_own = flow.owns(command)
     asks = command.facts.kind in _ASKS
     is_read = any(isinstance(user, Value) for user in (*command.reply.users, *command.output.users))
     starts = [command.ok, command.reply, command.output, *([command.pipeline.ok] if command.pipeline else [])]
@@ -69,6 +70,7 @@ def _may_fall_back(command: Command) -> bool:
         or (is_read and isinstance(near, Branch) and near.name == "||" and does_nothing(near.arms[0]))
         or (asks and isinstance(near, Value) and near.op is Op.MAP and near.name == "json")
         for near in _near(starts)
+        if is_own or flow.owns(near)
     )
 
 

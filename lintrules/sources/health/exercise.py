@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -40,8 +41,10 @@ class Exercise:
     def precedes(self, sign: Placed) -> bool:
         """Something has just been run, and the file that is looked for is its result."""
         scope = sign.region.nearest(Scope.FUNCTION) or sign.context.region
-        before = [one for one in self._flow.commands if one.order < sign.order and scope.holds(one)]
-        return self.is_among(one for one in before[-_NEAR:] if one.facts.kind != "change")
+        commands = self._flow.commands
+        start, end = (bisect_left(commands, one.order, key=lambda each: each.order) for one in (scope, sign))
+        before = commands[max(start, end - _NEAR) : end]
+        return self.is_among(one for one in before if scope.holds(one) and one.facts.kind != "change")
 
     def is_in(self, check: Region) -> bool:
         """It runs something, or compares what a file holds with something."""

@@ -36,7 +36,8 @@ def unfounded_claims(flow: Flow) -> Iterator[tuple[Sign, HealthClaim]]:
     seen: set[object] = set()
     # The last test before a claim is the one that it rests on.
     for sign in sorted(signs, key=lambda one: -one.place.order):
-        if sign.thing == "path" and exercise.precedes(sign.place):
+        is_in_callee = sign.place.fragment.text.file.path != flow.fragment.text.file.path
+        if is_in_callee or (sign.thing == "path" and exercise.precedes(sign.place)):
             continue
         present, absent = _together(sign, signs), Supposition(sign.absent)
         said = (one for one in claims_of("health", present, absent) if one.place.context is sign.place.context)

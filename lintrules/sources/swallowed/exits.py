@@ -109,8 +109,11 @@ def _fallback(flow: Flow, check: Command) -> Swallowed | None:
     """`check || echo ..` or `if ! check; then exit 0; fi`. A plain `|| true` declares best effort."""
     if not _is_check(check) or check in captured_commands(flow):
         return None
+    tests = set(tests_of(check.ok))
+    if not tests:
+        return None
     failed = Supposition({check.ok: Failed(1)})
-    decision = next((one for one in failed.decisions if one.branch in set(tests_of(check.ok))), None)
+    decision = next((one for one in failed.decisions if one.branch in tests), None)
     if decision is None or does_nothing(decision.taken) or not _only_speaks(decision.taken, failed):
         return None
     branch, test, arm = decision
