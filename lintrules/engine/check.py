@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lintrules import hosts
 from lintrules.engine import limits
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result, Settings
-from lintrules.engine.needs import may_apply
+from lintrules.engine.needs import loses_nothing, may_apply
 from lintrules.engine.precedence import Claim
 from lintrules.engine.suppression import MARKER, Suppressions
 from lintrules.engine.verdicts import decide
@@ -99,7 +99,7 @@ def _traced(
     extraction: Extraction, file: SourceFile, project: Project, settings: Settings, prefilter: Signs | None
 ) -> Iterator[_Traced]:
     def analysed(part: Extraction) -> list[_Traced]:
-        flows = entry_points(part, project, knowledge_of(settings.additions), prefilter)
+        flows = entry_points(part, project, knowledge_of(settings.additions), prefilter, loses_nothing)
         return [_analyse(flow, file, settings.rules) for flow in flows]
 
     examples = [fragment for fragment in extraction.fragments if fragment.strict_only]

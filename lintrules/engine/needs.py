@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from lintrules.ir.graph import Act, Flow, Op, Value
+from lintrules.rules import catalogue
 from lintrules.sources.health.cues import may_speak_of_health, may_test_an_age
 from lintrules.sources.pages import may_hold_pages
 from lintrules.sources.processes.probes import probes_in
 from lintrules.sources.scans.signs import may_scan
+from lintrules.sources.traits import is_known_to
 from lintrules.sources.writes.cues import may_vouch
+
+_WORDS_AND_STATUSES = (
+    *(Op.UNKNOWN, Op.TEXT, Op.LIST, Op.FALLBACK, Op.MAP, Op.OUTPUT),
+    *(Op.STATUS, Op.CODE, Op.ENDED, Op.AND, Op.OR, Op.MERGE),
+)
 
 
 def _may_cut_a_list(flow: Flow) -> bool:
@@ -40,3 +47,20 @@ NEEDS: Mapping[str, Callable[[Flow], object]] = {
 def may_apply(rule: str, flow: Flow) -> bool:
     """A rule with no row is always run."""
     return rule not in NEEDS or bool(NEEDS[rule](flow))
+
+
+def loses_nothing(flow: Flow) -> bool:
+    """It handles no data, and stops at every failure. So it has no fault, whatever the scripts that it starts do."""
+    from lintrules.analysis.refusal import refusal_without
+
+    data = (value for op, values in flow.values.items() if op not in _WORDS_AND_STATUSES for value in values)
+    if flow.pipelines or flow.captures or flow.effects[Act.WRITE] or any(value.language != "plan" for value in data):
+        return False
+    # What a diff can see, and what a comment vouches for, may depend on a callee.
+    if flow.calls or may_vouch(flow):
+        return False
+    if any(one.fragment.advisory or is_known_to("diff_tracked_files", one) for one in flow.commands):
+        return False
+    if not all(one.ok.op is Op.CONSTANT or refusal_without(one.ok) for one in flow.commands):
+        return False
+    return not any(any(catalogue.load(rule).hazards(flow)) for rule in catalogue.families() if may_apply(rule, flow))

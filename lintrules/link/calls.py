@@ -41,6 +41,8 @@ class Linker(LinkingBuilder):
         super().__init__(flow, python_signs)
         self.targets: Targets | None = None
         """Those of the entry point's own file."""
+        self.follows_other_files = True
+        self.has_left_a_call = False
         self._calls: Counter[Hashable] = Counter()
         self._limit: int | None = None
         self._running: list[Hashable] = []
@@ -67,11 +69,20 @@ class Linker(LinkingBuilder):
         runner = task_runners().get(command.program)
         if runner is None and command.facts.like != "shell" and "/" not in command.argv[0]:
             return None
-        from lintrules.link.callees import script_of, tasks_of
+        from lintrules.link.callees import Script, script_of, tasks_of
 
         project = self.flow.project
         found = tasks_of(command, runner, project, self.targets) if runner else script_of(command, project)
-        return None if found is None else self.call(command, found, start)
+        if found is None:
+            return None
+        if not self.follows_other_files and (isinstance(found, Script) or found.targets.path != self._own_path):
+            self.has_left_a_call = True
+            return None
+        return self.call(command, found, start)
+
+    @property
+    def _own_path(self) -> str:
+        return self.flow.project.relative(self.flow.fragment.text.file)
 
     def call(self, command: Command, found: Script | Tasks, start: Callable[[], Start]) -> Value | None:
         from lintrules.link.summaries import facts_of, whole_summary

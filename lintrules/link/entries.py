@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lintrules.frontends import trace
 from lintrules.hosts.fragment import Extraction, Fragment
@@ -12,10 +12,20 @@ from lintrules.knowledge.tables import Knowledge
 from lintrules.project import Project
 
 
-def entry_points(extraction: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
-    """Every fragment of the file is in at least one of them."""
+def entry_points(
+    extraction: Extraction,
+    project: Project,
+    knowledge: Knowledge,
+    signs: Signs | None,
+    is_enough: Callable[[Flow], bool] | None = None,
+) -> Iterator[Flow]:
+    """Every fragment of the file is in at least one of them.
+
+    Most targets only start a script. With `is_enough`, a target's calls into other files are followed only if it says
+    no to the graph without them.
+    """
     traced: set[Fragment] = set()
-    for flow in _planned(extraction, project, knowledge, signs):
+    for flow in _planned(extraction, project, knowledge, signs, is_enough):
         traced.update(context.fragment for context in flow.contexts if context.caller is None)
         yield flow
     for fragment in extraction.fragments:
@@ -23,7 +33,13 @@ def entry_points(extraction: Extraction, project: Project, knowledge: Knowledge,
             yield _alone(fragment, extraction, project, knowledge, signs)
 
 
-def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
+def _planned(
+    extraction: Extraction,
+    project: Project,
+    knowledge: Knowledge,
+    signs: Signs | None,
+    is_enough: Callable[[Flow], bool] | None,
+) -> Iterator[Flow]:
     if extraction.plan:
         from lintrules.link.calls import new_builder
         from lintrules.link.plans import trace_plan
@@ -34,7 +50,7 @@ def _planned(extraction: Extraction, project: Project, knowledge: Knowledge, sig
     if extraction.targets:
         from lintrules.link import targets
 
-        yield from targets.entry_points(extraction.targets, project, knowledge, signs)
+        yield from targets.entry_points(extraction.targets, project, knowledge, signs, is_enough)
     if extraction.stages:
         from lintrules.link import images
 

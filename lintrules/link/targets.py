@@ -26,12 +26,24 @@ _MAX_DEPTH = 20
 """Of targets that run each other."""
 
 
-def entry_points(targets: Targets, project: Project, knowledge: Knowledge, signs: Signs | None) -> Iterator[Flow]:
-    for target in targets.own:
+def entry_points(
+    targets: Targets,
+    project: Project,
+    knowledge: Knowledge,
+    signs: Signs | None,
+    is_enough: Callable[[Flow], bool] | None,
+) -> Iterator[Flow]:
+    def traced(target: Target, *, follows_other_files: bool) -> Linker:
         builder = new_builder(plan(target.span, targets.host, target.name), project, knowledge, signs)
-        builder.targets = targets
+        builder.targets, builder.follows_other_files = targets, follows_other_files
         with builder.reading(PlanSource(target.span.file)):
             Runner(builder, targets).run(target)
+        return builder
+
+    for target in targets.own:
+        builder = traced(target, follows_other_files=is_enough is None)
+        if is_enough and builder.has_left_a_call and not is_enough(builder.flow):
+            builder = traced(target, follows_other_files=True)
         yield builder.flow
 
 
