@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
-from lintrules.ir.graph import Flow, Op, Placed, Value
+from lintrules.ir.graph import Flow, Job, Op, Placed, Value
+from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import alternatives, parts_of, path_key, plain, upstream
 from lintrules.knowledge.phrases import is_event_revision
 
+_MAX_KEPT = 500
+"""A failure in a long CI job affects every later step, and to keep each such supposition would fill the memory."""
 _NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
 """The current commit, an entry of the index, or a path that git would not accept as the name of a branch."""
 
@@ -19,16 +23,27 @@ _NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
 def is_dominated(flow: Flow, source: Placed) -> bool:
     if not isinstance(source, Command):
         return False
-    same = (one for one in flow.commands if one.program == source.program and one.context.job is source.context.job)
-    earlier = [one for one in same if one.order < source.order]
+    earlier = [one for one in _runs_of_programs(flow)[source.program, source.context.job] if one.order < source.order]
     line = _line(source)
     # After a pause it is asked anew, because the answer may have changed.
-    pauses = (one.order for one in flow.commands if one.facts.kind == "pause" and one.order < source.order)
-    since = max(pauses, default=0)
+    since = max((one.order for one in _pauses(flow) if one.order < source.order), default=0)
     recent = (one for one in earlier if one.order > since and one.node is not source.node)
     if any(_line(one) == line and dominates(one, source) for one in recent):
         return True
     return source.facts.revisions and _has_its_revisions(source, earlier)
+
+
+@once_per_flow
+def _runs_of_programs(flow: Flow) -> defaultdict[tuple[str, Job | None], list[Command]]:
+    runs = defaultdict(list)
+    for command in flow.commands:
+        runs[command.program, command.context.job].append(command)
+    return runs
+
+
+@once_per_flow
+def _pauses(flow: Flow) -> list[Command]:
+    return [command for command in flow.commands if command.facts.kind == "pause"]
 
 
 def dominates(earlier: Command, later: Placed) -> bool:
@@ -38,9 +53,10 @@ def dominates(earlier: Command, later: Placed) -> bool:
     if any(region.guards and Supposition({}).runs(region, region.region) is not True for region in ways):
         return False
     answers, key = earlier.context.answers, (dominates, earlier)
-    if key not in answers:  # Each repeat of a command asks about all the earlier ones.
-        answers[key] = Supposition({earlier.ok: Failed(1), earlier.reply: ""})
-    return not answers[key].reaches(later)
+    failed = answers.get(key) or Supposition({earlier.ok: Failed(1), earlier.reply: ""})
+    if len(failed.affected) <= _MAX_KEPT:  # Each repeat of a command asks about all the earlier ones.
+        answers[key] = failed
+    return not failed.reaches(later)
 
 
 def names_a_revision(query: Command) -> bool:

@@ -30,7 +30,7 @@ class Search(NamedTuple):
 
 
 def blind_searches(flow: Flow) -> Iterator[Search]:
-    for command in first_traces(flow.commands, lambda command: command.node):
+    for command in first_traces(filter(flow.owns, flow.commands), lambda command: command.node):
         paths = _paths_opened(command)
         found = list(downstream(command.reply, _passes_matches_on)) if paths else []
         if not any(one.name == "grep" for one in found) or not any(map(_is_tested, found)):

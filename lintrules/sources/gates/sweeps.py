@@ -35,7 +35,7 @@ class Sweep(NamedTuple):
 
 def empty_sweeps(flow: Flow) -> Iterator[Sweep]:
     listers = (one.reply for one in flow.commands if one.facts.kind == "query" and is_known_to("list_files", one))
-    for listing in first_traces((*flow.values[Op.PATHS], *listers), lambda value: value.node):
+    for listing in first_traces(filter(flow.owns, (*flow.values[Op.PATHS], *listers)), lambda value: value.node):
         users = (user for value in downstream(listing, _keeps_items) for user in value.users)
         items = (one for one in users if isinstance(one, Value) and one.op is Op.ITEM and one.detail != "spread")
         item = next((one for one in items if _is_examined(flow, one)), None)

@@ -66,7 +66,7 @@ def narrow_choices(flow: Flow) -> Iterator[Choice]:
     for user, reaches in listings:
         for reach in reaches:
             for family in ending_families():
-                if reach.chosen is not None and (reach.chosen, family.name) not in done:
+                if reach.chosen is not None and flow.owns(reach.chosen) and (reach.chosen, family.name) not in done:
                     choice = _choice(flow, user, reach, reach.chosen, family, everything)
                     if choice is not None:
                         done.add((reach.chosen, family.name))
