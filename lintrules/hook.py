@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from lintrules.cli.arguments import Parser, declare_rules, overrides_of
 from lintrules.cli.console import tell
+from lintrules.engine.config import Overrides
 from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Report
 from lintrules.findings import Finding
@@ -54,24 +54,32 @@ def main(argv: list[str]) -> int:
     return NOT_CHECKED
 
 
-def _answer(argv: list[str]) -> int:
+def _options(argv: list[str]) -> tuple[Overrides, bool]:
+    """What the flags override, and whether to advise only."""
+    from lintrules.cli.arguments import Parser, declare_rules, overrides_of
+
     parser = Parser("honestlint hook", "Checks a coding agent's command, given as pre-tool JSON.", epilog=EPILOG)
     parser.add_argument("--advise", action="store_true", help="warn, and do not block")
     declare_rules(parser)
     options = parser.parse_args(argv)
+    return overrides_of(options), options.advise
+
+
+def _answer(argv: list[str]) -> int:
+    overrides, advises = _options(argv) if argv else (Overrides(), False)  # argparse would slow every start.
     call = _read_call()
     if call is None:
         return GO_ON
     from lintrules.engine.command import lint_command  # Another tool's call does not pay for this.
 
-    lint = partial(lint_command, folder=call.folder, overrides=overrides_of(options), is_zsh=call.is_zsh)
+    lint = partial(lint_command, folder=call.folder, overrides=overrides, is_zsh=call.is_zsh)
     report = lint(call.command)
     if not report.findings:
         if report.exit_code:
             raise UsageError("; ".join(f"line {entry.line}: {entry.reason}" for entry in report.unchecked))
         return GO_ON
     account = _account(call.command, report, lint)
-    if options.advise:
+    if advises:
         _advise(call, f"honestlint: this command's result could mislead.\n\n{account}")
         return GO_ON
     print(f"honestlint blocked this command, because its result could mislead.\n\n{account}", file=sys.stderr)

@@ -1,7 +1,5 @@
 """What is known of a hazard, in the terms that the level table is written in."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from typing import NamedTuple
 

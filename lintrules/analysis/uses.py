@@ -1,7 +1,5 @@
 """Follows a value forward, to the places where it is trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finds the configuration that governs a file, and joins it with the command line."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What became of each file, for `--show-files`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 

@@ -34,6 +34,8 @@ NEEDS: Mapping[str, Callable[[Flow], object]] = {
     "single-line-scan": may_scan,
     "pattern-gate": probes_in,
     "presence-as-health": lambda flow: may_test_an_age(flow) or may_speak_of_health(flow),
+    "static-only-delete": lambda flow: flow.values[Op.FILE] and (flow.values[Op.FILTER] or flow.calls),
+    "vacuous-compare": lambda flow: flow.values[Op.COMPARE] or any(one.facts.like == "digest" for one in flow.commands),
     "reassured-write": may_vouch,
     "masked-substitution": lambda flow: any(flow.owns(capture.value) for capture in flow.captures),
     "piped-status": lambda flow: any(flow.owns(one) for one in flow.pipelines if not one.shell.pipefail),

@@ -1,7 +1,5 @@
 """The outcome of a run, as every reporter sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a program is for, how its arguments are laid out, and whether it runs another one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Typed access to `data/files.toml`: kinds of file, and the evidence that one is vendored or generated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache

@@ -110,7 +110,7 @@ from collections.abc import Iterator
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
-from lintrules.ir.graph import Flow, Op
+from lintrules.ir.graph import Flow
 from lintrules.sources.commands import likelihood_of_no_answer
 
 PYTHON_SIGNS = (r"glob\(", r"walk\(", r"iterdir\(", r"listdir\(", r"grep", r"rg(?<=[\"']rg)\b", r"ls-files")
@@ -119,8 +119,6 @@ _ADVICE = "ask the running system too, and keep whatever it cannot answer for; o
 
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
-    if not flow.values[Op.FILE] or not (flow.values[Op.FILTER] or flow.calls):
-        return
     from lintrules.sources.writes.unreferenced import unreferenced_in
 
     for search, removal, unanswered in unreferenced_in(flow):
