@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import Role, Through, Use, as_data, downstream, uses
+from lintrules.analysis.uses import Role, Through, Use, as_data, as_input, downstream, uses
 from lintrules.ir.commands import Command
+from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Op, Scope, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import text_of
@@ -37,6 +38,12 @@ def uses_of_code(status: Value, supposition: Supposition, through: Through = as_
     for code in downstream(status, as_status):
         if code.op is Op.CODE and code.name and supposition.reaches(code) and supposition.value(code) != 0:
             yield from (use for use in uses(code, through) if not only_waits(use) and not _only_ends_a_child(use))
+
+
+def is_read(status: Value) -> bool:
+    """Its code is read in time, and goes somewhere."""
+    has_code = any(made.op is Op.CODE and made.name for made in downstream(status, as_status))
+    return has_code and any(uses_of_code(status, Supposition({status: Failed(1)}), as_input))
 
 
 def sink_of_code(code: Value) -> SinkKind:

@@ -43,7 +43,7 @@ from functools import partial
 
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Gives, Hazard, Mark, Repair, Source
-from lintrules.analysis.statuses import is_tested
+from lintrules.analysis.statuses import is_read, is_tested
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.wording import name_of
 from lintrules.ir.commands import Command, Pipeline, Stage
@@ -59,7 +59,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
     for pipeline in first_traces(flow.pipelines, lambda pipeline: pipeline.node):
         for stage in pipeline.stages[:-1]:
             command = None if pipeline.shell.pipefail else _decides(stage)
-            if command is None or is_tested(command.ok, "if", "||", "while"):
+            if command is None or is_tested(command.ok, "if", "||", "while") or is_read(command.ok):
                 continue
             from lintrules.repairs.pipefail import turn_pipefail_on
 
