@@ -46,7 +46,7 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
 
     sinks = [sink for sink in decided(flow, wrong) if _differs(sink.place, wrong, right)]
     reports = sinks_of(flow, uses(scenario.number, stays_wrong), source, is_number=True)
-    sinks += (sink for sink in reports if wrong.reaches(sink.place))
+    sinks += (_as_read(sink, scenario) for sink in reports if wrong.reaches(sink.place))
     branches = (step for step in wrong.steps if isinstance(step, Branch) and not isinstance(step, Loop))
     tests = (guard.test for branch in branches for guard in branch.arms[0].guards if guard.test in wrong.affected)
     compared = (one for test in tests if wrong.truth(test) is None for one in tests_behind(test, wrong))
@@ -58,6 +58,12 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     if stop is None and missed is not None and missed.name == "end" and missed.value in wrong.affected:
         sinks.append(Sink(SinkKind.GATE_PASSES, scenario.number, missed))
     return Outcome(sinks, [Handler(Handling.STOPS, stop)] if stop else [], wrong.exhausted)
+
+
+def _as_read(sink: Sink, scenario: Miscounts) -> Sink:
+    """A person who is shown the right number twice is not misled."""
+    is_repeated = set(str(scenario.wrong).split()) == {str(scenario.right).strip()}
+    return sink._replace(kind=SinkKind.PRINTED) if is_repeated and sink.kind is SinkKind.COUNTED else sink
 
 
 def partial_list(flow: Flow, source: Placed, scenario: Partial) -> Iterator[Outcome]:

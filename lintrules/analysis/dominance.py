@@ -12,6 +12,7 @@ from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Job, Op, Placed, Value
 from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import alternatives, parts_of, path_key, plain, upstream
+from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_event_revision
 
 _MAX_KEPT = 500
@@ -60,7 +61,8 @@ def dominates(earlier: Command, later: Placed) -> bool:
 
 
 def names_a_revision(query: Command) -> bool:
-    return any(not _NO_REVISION.fullmatch(operand.text) for operand in query.options.before_dashes)
+    operands = (one for one in query.options.before_dashes if not mentions("paths", *plain(one.value).names))
+    return any(not _NO_REVISION.fullmatch(operand.text) for operand in operands)
 
 
 def _line(command: Command) -> list[Hashable]:

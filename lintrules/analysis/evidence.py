@@ -15,6 +15,7 @@ class Likelihood(Enum):
     QUERY = auto()  # a service does not answer, a revision is absent, or a report is missing
     PARTIAL = auto()  # there is more than a cap that nobody chose lets through
     SELDOM = auto()  # the same, of a list that mostly stays small
+    UNSEEN = auto()  # files that are not in sight hold another common spelling
     CHOSEN = auto()  # there is more than a limit that the author chose
     HISTORY = auto()  # what is looked for in a newest-first history is older than its first page
     WINDOW = auto()  # there is more than the part that is meant: the latest, a sample, or what a caller asks for

@@ -30,7 +30,7 @@ SKIPS_CHECK   D      D     D      s      s        s          s           s      
 ENDS_WAIT     D      D     D      D      s        D          s           s      s
 SKIPS_RETRY   D      D     D      D      s        D          .           s      s
 DUPLICATES    D      D     D      s      s        s          s           s      s
-ALL_CLEAR     D      D     D      s      D        D          s           s      s
+ALL_CLEAR     D      D     D      s      D        s          s           s      s
 ANNOUNCED     D      D     s      s      s        s          .           s      s
 TOTAL         D      D     D      s      s        s          .           s      s
 ANSWERS       D      D     D      s      s        s          .           s      s
@@ -38,7 +38,7 @@ SUCCEEDS      D      D     s      s      s        s          .           s      
 BUILDS_ON     D      D     s      s      .        s          .           .      .
 DEPLOYS       D      D     s      s      s        s          .           s      s
 COUNTED       D      s     s      s      s        s          .           .      s
-STORED        D      D     s      s      s        s          .           .      .
+STORED        D      D     s      .      s        s          .           .      .
 SWEEPS        D      s     s      s      s        s          .           s      s
 FALSE_ALARM   s      s     s      s      s        s          .           s      s
 ACTS          D      s     s      s      s        s          .           .      s
@@ -51,33 +51,33 @@ PRINTED       s      s     .      .      .        .          .           .      
 RUNS_ON       D      D     .      .      .        s          .           .      .
 """
 _IF_NOTHING_FAILS = """
-              CERTAIN  PARTIAL  SELDOM  CHOSEN  HISTORY  WINDOW  PRESUMED  CRAFTED
-DESTROYS      D        D        s       s       s        s       D         D
-GATE_PASSES   D        D        s       s       D        s       D         D
-SHIPS         D        D        s       s       s        s       s         s
-SKIPS_CHECK   D        D        s       s       s        s       s         D
-ENDS_WAIT     D        D        s       s       .        .       s         D
-SKIPS_RETRY   D        D        s       s       .        .       s         s
-DUPLICATES    D        D        s       s       s        s       s         s
-ALL_CLEAR     D        D        s       s       D        s       D         D
-ANNOUNCED     D        s        s       s       .        .       s         s
-TOTAL         D        D        s       D       s        s       s         s
-ANSWERS       D        D        s       s       .        .       s         s
-SUCCEEDS      D        s        s       s       .        .       s         s
-BUILDS_ON     D        s        s       s       .        .       s         s
-DEPLOYS       D        D        s       s       s        s       s         s
-COUNTED       D        D        s       s       .        .       s         s
-STORED        D        s        s       s       .        .       s         s
-SWEEPS        D        D        s       s       .        .       s         s
-FALSE_ALARM   D        s        s       .       .        .       s         s
-ACTS          D        D        s       s       s        s       s         s
-SAYS_NONE     D        D        s       s       .        .       s         s
-SKIPS_WORK    D        s        s       s       .        .       s         s
-DECIDES       s        D        s       .       .        .       s         s
-USED          s        s        s       .       .        .       s         .
-ESCAPES       s        s        s       s       .        .       s         s
-PRINTED       s        s        s       .       .        .       s         .
-RUNS_ON       s        .        .       .       .        .       s         .
+              CERTAIN  PARTIAL  UNSEEN  SELDOM  CHOSEN  HISTORY  WINDOW  PRESUMED  CRAFTED
+DESTROYS      D        D        D       s       s       s        s       D         D
+GATE_PASSES   D        D        D       s       s       D        s       D         D
+SHIPS         D        D        D       s       s       s        s       s         s
+SKIPS_CHECK   D        D        D       s       s       s        s       s         D
+ENDS_WAIT     D        D        D       s       s       .        .       s         D
+SKIPS_RETRY   D        D        D       s       s       .        .       s         s
+DUPLICATES    D        D        D       s       s       s        s       s         s
+ALL_CLEAR     D        D        D       s       s       D        s       D         D
+ANNOUNCED     D        s        s       s       s       .        .       s         s
+TOTAL         D        D        D       s       D       s        s       s         s
+ANSWERS       D        D        D       s       s       .        .       s         s
+SUCCEEDS      D        s        s       s       s       .        .       s         s
+BUILDS_ON     D        s        s       s       s       .        .       s         s
+DEPLOYS       D        D        D       s       s       s        s       s         s
+COUNTED       D        D        D       s       s       .        .       s         s
+STORED        D        s        s       s       s       .        .       s         s
+SWEEPS        D        D        s       s       s       .        .       s         s
+FALSE_ALARM   D        s        s       s       .       .        .       s         s
+ACTS          D        D        s       s       s       s        s       s         s
+SAYS_NONE     D        D        D       s       s       .        .       s         s
+SKIPS_WORK    D        s        s       s       s       .        .       s         s
+DECIDES       s        D        s       s       .       .        .       s         s
+USED          s        s        s       s       .       .        .       s         .
+ESCAPES       s        s        s       s       s       .        .       s         s
+PRINTED       s        s        s       s       .       .        .       s         .
+RUNS_ON       s        .        .       .       .       .        .       s         .
 """
 
 
@@ -122,9 +122,7 @@ def ruling(evidence: Evidence) -> Ruling:
     is_excused = evidence.intent is Intent.DECLARED and evidence.sink not in (SinkKind.DESTROYS, *_CLAIMS)
     if cell is Level.SILENT or evidence.handling is Handling.STOPS or is_excused:
         return Ruling(Level.SILENT)
-    if cell is Level.STRICT and evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
-        return Ruling(Level.SILENT)
-    if evidence.handling is Handling.WARNS and cell is Level.STRICT and evidence.sink in _UNTRUSTED:
+    if cell is Level.STRICT and _has_a_second_doubt(evidence):
         return Ruling(Level.SILENT)
     if cell is Level.STRICT:
         return Ruling(cell, _WEAK_SOURCES.get(evidence.likelihood, "no harm is proved beyond that"))
@@ -141,6 +139,16 @@ def outlasts_a_stop(sink: SinkKind) -> bool:
     return sink in _IRREVERSIBLE
 
 
+def _has_a_second_doubt(evidence: Evidence) -> bool:
+    """Its cell is weak already."""
+    if evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
+        return True
+    if evidence.handling is Handling.WARNS and evidence.sink in _UNTRUSTED:
+        return True
+    is_about_the_test = _is_what_a_test_is_for(evidence) or evidence.sink is SinkKind.SUCCEEDS
+    return evidence.setting is Setting.TEST and not is_about_the_test
+
+
 def _doubt(evidence: Evidence) -> str:
     is_check = evidence.likelihood is Likelihood.CHECK
     if evidence.guessed:
@@ -155,7 +163,10 @@ def _doubt(evidence: Evidence) -> str:
         return "the same source has already answered on every way here"
     if evidence.repeated:
         return "the repair of an earlier finding mends this too"
-    is_its_purpose = evidence.likelihood in _NEEDS_NO_FAILURE or evidence.sink is SinkKind.SKIPS_CHECK
-    if evidence.setting is Setting.TEST and is_its_purpose:
+    if evidence.setting is Setting.TEST and _is_what_a_test_is_for(evidence):
         return ""
     return _SETTINGS.get(evidence.setting, "")
+
+
+def _is_what_a_test_is_for(evidence: Evidence) -> bool:
+    return evidence.likelihood in _NEEDS_NO_FAILURE or evidence.sink is SinkKind.SKIPS_CHECK

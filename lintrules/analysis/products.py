@@ -20,7 +20,9 @@ _MAX_TRIED = 6
 def needs_of_product(flow: Flow, work: Command) -> Iterator[Handler]:
     """A failed check still writes its report, and a failed dump its file, so that those are there proves nothing."""
     if work.facts.kind in ("deploy", "migrate"):
-        later = (one for one in effects_after(work) if isinstance(one, Command) and one.program == work.program)
+        inside = work.callee.work if work.callee else [work]
+        programs = {one.program for one in inside if one.facts.kind == work.facts.kind}
+        later = (one for one in effects_after(work) if isinstance(one, Command) and one.program in programs)
         questions = (one for one in later if one.facts.kind in ("check", "query", "unknown"))
         yield from (Handler(Handling.MAY_STOP, one) for one in islice(questions, _MAX_TRIED) if refusal_without(one.ok))
     if work.facts.kind in ("check", "dump", "deploy", "migrate"):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from lintrules.analysis.evidence import Setting
 from lintrules.ir.graph import Flow, Placed, Scope
+from lintrules.knowledge.files import extensions
 from lintrules.knowledge.phrases import is_test_file
 from lintrules.text import HOLE
 
 
 def setting_of(flow: Flow, place: Placed) -> Setting:
-    if place.fragment.strict_only:
+    if place.fragment.strict_only or place.fragment.text.file.path.rpartition(".")[2] in extensions("examples"):
         return Setting.FOREIGN
     if is_in_test(flow, place):
         return Setting.TEST

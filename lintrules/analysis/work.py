@@ -8,19 +8,21 @@ from typing import Any
 from lintrules.analysis.actions import ships
 from lintrules.analysis.decisions import decided
 from lintrules.analysis.effects import announces_success, effects_after, kind_of, says
-from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.evidence import Handler, Handling, SinkKind
 from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
 from lintrules.analysis.products import needs_of_product
 from lintrules.analysis.refusal import refusal_without
+from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Effect, Flow, Placed, Value
+from lintrules.ir.evaluation import UNSURE
+from lintrules.ir.graph import Effect, Flow, Op, Placed, Value
 from lintrules.knowledge.commands import WORK
 
-_VOUCH_FOR_A_PRODUCT = ("check", "build", "dump")
 _VERDICTS = {
     SinkKind.ALL_CLEAR: SinkKind.ALL_CLEAR,
     SinkKind.ENDS_WAIT: SinkKind.SKIPS_RETRY,
@@ -43,13 +45,27 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
     for value in (value for value, known in given.items() if known == ""):
         sinks += (sink for sink in given_out(flow, value, source) if failure.reaches(sink.place))
     needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
-    return Outcome(sinks, [*handlers(flow, failure), *needs], failure.exhausted)
+    return Outcome(sinks, [*handlers(flow, failure), *needs, *_readers_of_log(source, failure)], failure.exhausted)
+
+
+def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
+    """The code judges the work by what it printed. Outside CI, a check's log may also be how results are reported."""
+    reports = isinstance(work, Command) and work.facts.kind == "check" and work.fragment.role == "script"
+    logs = [value for value, known in failure.given.items() if known is UNSURE]
+    for value in (made for log in logs for made in downstream(log, as_data)):
+        reader = value.step
+        if value.op is not Op.FILTER or not isinstance(reader, Command):
+            continue
+        if is_tested(reader.ok, "if") or (reports and not _share_a_pipe(work, reader)):
+            yield Handler(Handling.MAY_STOP, reader)
+    commands = (step for step in failure.steps if isinstance(step, Command)) if reports else ()
+    yield from (Handler(Handling.MAY_STOP, one) for one in commands if one.facts.kind in ("script", "check"))
 
 
 def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink]:
     """A message speaks of the last command before it that could fail."""
     is_latest = True
-    has_product = not isinstance(work, Command) or work.facts.kind in _VOUCH_FOR_A_PRODUCT
+    has_product = not isinstance(work, Command) or _vouches_for_a_product(work)
     for effect in effects_after(work):
         runs = failure.runs(effect.region)
         if runs is False or not failure.reaches(effect):
@@ -62,6 +78,11 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
             yield Sink(SinkKind.ANNOUNCED, effect, effect)
         if kind_of(flow, effect) in (*WORK, "query") and not _share_a_pipe(work, effect):
             is_latest = False
+
+
+def _vouches_for_a_product(work: Command) -> bool:
+    """An archiver's kind does not tell packing from unpacking."""
+    return work.facts.kind in ("check", "build") or (work.facts.kind == "dump" and not work.facts.steady)
 
 
 def _share_a_pipe(work: Placed, later: Effect) -> bool:

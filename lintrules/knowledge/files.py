@@ -38,7 +38,7 @@ class Evidence(NamedTuple):
 
 
 @cache
-def extensions(name: Literal["templates", "copies", "other_extensions"]) -> frozenset[str]:
+def extensions(name: Literal["templates", "copies", "examples", "other_extensions"]) -> frozenset[str]:
     return frozenset(table("files")["names"][name])
 
 

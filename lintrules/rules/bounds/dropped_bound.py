@@ -65,6 +65,7 @@ from lintrules.analysis.counts import out_of_reach, thresholds
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Scenario, Source
 from lintrules.analysis.labels import function_names, spoken, states_sample
+from lintrules.analysis.lists import Form
 from lintrules.analysis.readings import Kind, Reading
 from lintrules.analysis.uses import uses
 from lintrules.ir.graph import Flow, Loop, Op
@@ -140,7 +141,7 @@ def _likelihood(page: Page, reading: Reading) -> Likelihood:
     is_lookup = reading.kind is Kind.MATCH or (page.source.history and reading.kind in (Kind.SEARCH, Kind.WHOLE))
     if is_lookup and page.order == "newest" and not page.has_window:
         is_unbounded = reading.kind is Kind.SEARCH and page.likelihood is Likelihood.PARTIAL
-        return Likelihood.HISTORY if is_unbounded else Likelihood.WINDOW
+        return Likelihood.HISTORY if is_unbounded and reading.shape.form is not Form.TEXT else Likelihood.WINDOW
     limits = page.limit.values if page.limit else ()
     names = [*function_names(page.step or reading.place), *(spoken(name) for one in limits for name in one.names)]
     if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):

@@ -143,7 +143,7 @@ def _in_node_classes(flow: Flow) -> Iterator[Hazard]:
         sibling = f"`ast.{row.sibling}`"
         outcome = both_numbers(flow, counted, f"an {sibling}") if counted else f"leaves out every {sibling}"
         hazard = Hazard(
-            Source(test.at, Likelihood.UNKNOWN if row.weak else Likelihood.CERTAIN if counted else Likelihood.PARTIAL),
+            Source(test.at, Likelihood.UNKNOWN if row.weak else Likelihood.CERTAIN if counted else Likelihood.UNSEEN),
             Mark(test.span, f"no `{row.sibling}`"),
             Reaches(SinkKind.SKIPS_WORK),
             f"this test for `ast.{row.node}` {outcome}",

@@ -101,7 +101,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         parser = f"read the file with {(language and language.parser) or 'a parser'}, not as text"
         is_today = closes or bool(decoys)
         yield Hazard(
-            Source(cut.at, Likelihood.CERTAIN if is_today else Likelihood.PARTIAL),
+            Source(cut.at, Likelihood.CERTAIN if is_today else Likelihood.UNSEEN),
             Mark(cut.at.span, "opens and closes on one line" if closes else "takes any occurrence for the real one"),
             Reaches(SinkKind.USED if mistake.keeps_the_right_part else SinkKind.BUILDS_ON),
             cause,

@@ -90,10 +90,11 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
 
 
 def _likelihood(command: Command, loss: Loss) -> Likelihood:
-    """Where no status is read at all, only a checker's is evidently wanted."""
+    """Where no status is read at all, only a checker's is evidently wanted. Not so by one who types it and looks."""
     likelihood = likelihood_of_work(command)
     is_checker = likelihood is Likelihood.CHECK and (command.fragment.role == "step" or not is_script(command))
-    is_wanted = loss.is_wanted and (command.facts.kind != "script" or command.callee is not None)
+    is_checker = is_checker and command.fragment.role != "typed"
+    is_wanted = loss.is_wanted and (command.facts.kind != "script" or loss.status is not None)
     return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
 
 

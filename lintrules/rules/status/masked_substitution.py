@@ -66,7 +66,8 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             continue
         source, scenario = failure_of(flow, command)
         is_plain = capture.holder == "assignment"
-        if is_plain and source.likelihood in (Likelihood.QUERY, Likelihood.WORK):
+        # Other work is mostly put in a substitution for what it prints, and not to get it done.
+        if source.likelihood is Likelihood.WORK or (is_plain and source.likelihood is Likelihood.QUERY):
             source = source._replace(likelihood=Likelihood.ROUTINE)
         loss = "the substitution gives empty output" if isinstance(scenario, Gives) else "the substitution hides it"
         yield Hazard(

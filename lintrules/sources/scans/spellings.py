@@ -60,7 +60,7 @@ def respelled_in(scan: Scan) -> Respelled | None:
         return None
     if not coverage.paths:
         miss = min(misses, key=lambda one: one.family.evidence == "files")
-        return Respelled(miss, Likelihood.UNKNOWN if miss.family.evidence == "files" else Likelihood.PARTIAL)
+        return Respelled(miss, Likelihood.UNKNOWN if miss.family.evidence == "files" else Likelihood.UNSEEN)
     by_line = {(miss.span.file.path, miss.span.line): miss for miss in reversed(misses) if miss.span}
     spans = [span for key in sorted(by_line) if (span := by_line[key].span)]
     counted = recount(scan.search, coverage.read(), spans)

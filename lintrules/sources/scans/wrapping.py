@@ -50,7 +50,7 @@ def wrapped_in(scan: Scan) -> Wrapped | None:
         return None
     if not coverage.paths:
         point = _wrap_point(scan.search, languages[0] if languages else None)
-        likelihood = Likelihood.PARTIAL if any(language.formatted for language in languages) else Likelihood.UNKNOWN
+        likelihood = Likelihood.UNSEEN if any(language.formatted for language in languages) else Likelihood.UNKNOWN
         return Wrapped(_place(scan), likelihood, point=point) if point else None
     missed = [
         span
