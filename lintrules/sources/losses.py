@@ -198,7 +198,7 @@ def inside_substitution(command: Command, capture: Capture) -> Loss | None:
     if not is_off_only_here or command.pipeline is not None or command.ok.users or capture.ok is command.ok:
         return None
     repair = "add `|| exit` after the command, inside the substitution"
-    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind != "install")
+    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind not in ("install", "download"))
 
 
 def idle_errexit(flow: Flow) -> Iterator[Region]:

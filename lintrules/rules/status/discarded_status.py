@@ -94,7 +94,8 @@ def _likelihood(command: Command, loss: Loss) -> Likelihood:
     likelihood = likelihood_of_work(command)
     is_checker = likelihood is Likelihood.CHECK and (command.fragment.role == "step" or not is_script(command))
     is_checker = is_checker and command.fragment.role != "typed"
-    is_wanted = loss.is_wanted and (command.facts.kind != "script" or loss.status is not None)
+    # A script may be a server or a probe, unless it is in sight and its status was to be the result.
+    is_wanted = loss.is_wanted and (command.facts.kind != "script" or bool(command.callee and loss.status))
     return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
 
 
