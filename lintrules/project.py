@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
@@ -25,6 +26,7 @@ It is an ordinary word to a shell, because such a path may end up in the text of
 MAX_SHARED = 32
 MAX_LOOSE_QUESTIONS = 16
 MAX_WITNESSES = 16
+MAX_UNCOLLECTED = 100_000
 
 Kind = Literal["file", "folder", "missing"]
 Loading = Literal["naming", "sourcing a variable", "including"]
@@ -312,6 +314,8 @@ class Project:
             except Exception:
                 self.questions |= asker.questions
                 raise
+            if gc.get_count()[0] > MAX_UNCOLLECTED:  # A worker collects no garbage by itself, and a file may call many.
+                gc.collect(0)
             asked = asker.questions
             done = value, asked if len(asked) <= MAX_LOOSE_QUESTIONS else {Question.of_all(asked)}
         kept[key] = done

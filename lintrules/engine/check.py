@@ -192,7 +192,7 @@ def reason_for(error: Exception) -> str:
     """Why a file whose check raised this is unchecked."""
     if isinstance(error, RecursionError):
         return limits.TOO_DEEP
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError | SystemError):  # CPython raises the second when it has no room for a frame.
         return limits.TOO_HUNGRY
     from traceback import extract_tb
 

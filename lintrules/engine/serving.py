@@ -56,8 +56,8 @@ def _take_jobs(connection: Connection, one_run: bool) -> None:
         connection.send((result, retiring))
         if retiring:
             return
-        # Collecting only here, and only what is new, spares the walks over half-built trees.
-        gc.collect(0)
+        # Collecting seldom, and only what is new, spares the walks over half-built trees.
+        gc.collect(1)
 
 
 def _answer(job: Job, snapshot: Snapshot) -> Result:
