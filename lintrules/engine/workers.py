@@ -38,6 +38,7 @@ class Worker:
         self.connection: Connection
         self.job: Job
         self.deadline = 0.0
+        self._is_fresh = True
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +51,8 @@ class Worker:
         return self.finish()
 
     def begin(self, job: Job) -> None:
-        if self._process is None or not self._process.is_alive():
+        self._is_fresh = self._process is None or not self._process.is_alive()
+        if self._is_fresh:
             self.close()
             self._start()
         self.job, self.deadline = job, time.monotonic() + limits.WAITING_SECONDS
@@ -61,6 +63,13 @@ class Worker:
 
     def finish(self) -> Result:
         """Waits for the result of the job that was begun, until its deadline."""
+        result = self._receive()
+        if not self._is_fresh and any(limits.TOO_HUNGRY in entry.reason for entry in result.unchecked):
+            self.close()  # What earlier files left behind must not count against this one.
+            return self.check(self.job)
+        return result
+
+    def _receive(self) -> Result:
         result: Result
         try:
             if self.connection.poll(max(0.0, self.deadline - time.monotonic())):
