@@ -38,6 +38,8 @@ def test_the_escape_directive(tmp_path):
     [
         ("RUN <<-EOF\n\ta\n\tb\n\tEOF", "a\nb", "shell"),
         ("RUN <<'EOF'\n#!/usr/bin/env python3\npass\nEOF", "#!/usr/bin/env python3\npass", "python"),
+        ("RUN cat > /a << 'EOF'\nb\nEOF", "cat > /a << 'EOF'\nb\nEOF", "shell"),
+        ("RUN echo $((1 << bits))", "echo $((1 << bits))", "shell"),
         ("RUN bash <<EOF\nRUN a\nEOF", "bash <<EOF\nRUN a\nEOF", "shell"),
         ("COPY <<EOF /a\nRUN no\nEOF\nRUN echo ' <<X' $((1 << 2))", "echo ' <<X' $((1 << 2))", "shell"),
         ('RUN ["sh", "-c", "echo \'a\' \\u007c b"]', "sh -c 'echo '\\''a'\\'' | b'", "shell"),

@@ -12,7 +12,11 @@ from lintrules.hosts.rewrite import comments_above, line_end, rest, strip
 from lintrules.hosts.unreadable import Unreadable
 from lintrules.text import SourceFile, Text, TextBuilder
 
-_HEREDOC = r"""'[^']*'|"(?:[^"\\]|\\.)*"|(?<!\S)\d*<<(?P<dash>-?)(?P<quote>["']?)(?P<name>[A-Za-z_][\w.-]*)(?P=quote)"""
+# BuildKit takes `<< EOF` since 0.22 (moby/buildkit#5817), but not `<<- EOF`.
+_HEREDOC = (
+    r"""'[^']*'|"(?:[^"\\]|\\.)*"|\(\([^()]*\)\)"""
+    r"""|(?<!\S)\d*<<(?:(?P<dash>-)|[ \t]*)(?P<quote>["']?)(?P<name>[A-Za-z_][\w.-]*)(?P=quote)"""
+)
 
 
 class Heredoc(NamedTuple):
