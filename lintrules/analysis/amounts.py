@@ -17,7 +17,7 @@ from lintrules.analysis.loops import loops_around
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import as_content, sinks_of
 from lintrules.analysis.readings import Kind, Reading, read
-from lintrules.analysis.refusal import refusal
+from lintrules.analysis.refusal import refusal, refusal_if
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.thresholds import supposing
 from lintrules.analysis.uses import Role, Use, as_data, downstream, role_of, uses
@@ -53,11 +53,23 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     held = downstream(scenario.number, stays_wrong)
     sinks += (Sink(SinkKind.DECIDES, one) for one in compared if one.op is Op.COMPARE and held.keys() & one.inputs)
     stop, missed = refusal(wrong), refusal(right)
+    if error := _failing_sum(wrong):  # The shell abandons the command, so nothing is known of what follows.
+        sinks = [*(sink for sink in sinks if sink.place.order < error.order), Sink(SinkKind.FALSE_ALARM, error)]
+        return Outcome(sinks, [Handler(Handling.STOPS, missed)] if missed else [], wrong.exhausted)
     if stop is not None and missed is None:
         return Outcome([Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
     if stop is None and missed is not None and missed.name == "end" and missed.value in wrong.affected:
         sinks.append(Sink(SinkKind.GATE_PASSES, scenario.number, missed))
     return Outcome(sinks, [Handler(Handling.STOPS, stop)] if stop else [], wrong.exhausted)
+
+
+def _failing_sum(wrong: Supposition) -> Value | None:
+    sums = (one for one in wrong.affected if one.op is Op.ARITHMETIC and one.language == "shell" and wrong.reaches(one))
+    return next((one for one in sums if any(_is_several_words(wrong.value(used)) for used in one.inputs)), None)
+
+
+def _is_several_words(known: object) -> bool:
+    return isinstance(known, str) and len(known.split()) > 1
 
 
 def _as_read(sink: Sink, scenario: Miscounts) -> Sink:
@@ -100,8 +112,17 @@ def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> O
     right = Supposition({result: _MANY}) if reading.kind is Kind.COUNT else None
     if (stop := refusal(wrong)) and (right is None or refusal(right) is None):
         sinks = [sink for sink in sinks if sink.kind is not SinkKind.DECIDES]
+        if right is None and stop.name in ("errexit", "end") and (matches := _wanted_output(result)):
+            # Some of the matches are missing, which is far likelier than that there is none.
+            sinks += sinks_of(flow, uses(matches, as_content), source, is_number=False)
+            return Outcome(sinks, [], wrong.exhausted)
         return Outcome([*sinks, Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
     sinks += (sink for sink in decided(flow, wrong) if right is None or _differs(sink.place, wrong, right))
+    # As one of a gate's conditions, `all(..)` does not settle the gate, but the whole list could have shut it.
+    verdicts = ((test, truth) for test, truth in given.items() if isinstance(truth, bool) and stop is None)
+    sinks += (
+        Sink(SinkKind.GATE_PASSES, test, shut) for test, truth in verdicts if (shut := refusal_if(test, not truth))
+    )
     return Outcome(sinks, [], wrong.exhausted)
 
 
@@ -145,9 +166,13 @@ def _trusted(flow: Flow, source: Placed, answer: Value, reading: Reading, cap: i
 def _is_decision(use: Use) -> bool:
     """The status of a search that is run for its output is looked at only by the shell."""
     if isinstance(use.step, Effect) and use.role is Role.VERDICT:
-        search = use.path[0].step
-        return use.step.name != "implicit" and not (isinstance(search, Command) and search.output.op is not Op.CONSTANT)
+        return use.step.name != "implicit" and _wanted_output(use.path[0]) is None
     return use.role in (Role.VERDICT, Role.SWEEP)
+
+
+def _wanted_output(result: Value) -> Value | None:
+    search = result.step
+    return search.output if isinstance(search, Command) and search.output.op is not Op.CONSTANT else None
 
 
 def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lintrules.analysis.decisions import decided
+from lintrules.analysis.dominance import asked_again
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.evidence import Handler, SinkKind
 from lintrules.analysis.handling import handlers
@@ -31,12 +32,14 @@ def wrong_answer(flow: Flow, source: Placed, given: Mapping[Value, Any], signs: 
     sinks = list(decided(flow, answered))
     for value, known in given.items():
         if not isinstance(known, bool):
-            sinks += given_out(flow, value, source, is_number=known is not UNSURE and as_text(known).strip() == "0")
+            is_zero = known is not UNSURE and as_text(known).strip() == "0"
+            sinks += given_out(flow, value, source, answered, is_number=is_zero)
     sinks += _returned_truths(answered)
     reached = [sink for sink in sinks if answered.reaches(sink.place) and _still_holds(sink, answered, failure)]
     if not reached:
         return Outcome([], [])
     found = [*handlers(flow, failure), *(handlers_of_signs(failure, signs, answered.affected) if signs else ())]
+    found += asked_again(flow, source, failure)
     return Outcome(reached, [one for one in found if not _is_spent(flow, one, source, given)], failure.exhausted)
 
 

@@ -111,7 +111,9 @@ def _drops_repeats(test: Value) -> bool:
 
 
 def _asks_for_any(test: Value, supposition: Supposition) -> bool:
-    """`x is not None` holds of the right answer too."""
+    """`x is not None` holds of the right answer too, and so does a program's need of some input."""
+    if test.op is Op.PRESENT and supposition.truth(test):
+        return True
     compared = (one for one in upstream(test, lambda one: one.op is Op.NOT) if one.op is Op.COMPARE)
     pairs = (one.inputs for one in compared if one.language == "python")
     return any(b.op is Op.CONSTANT and b.constant is None and supposition.value(a) is not None for a, b in pairs)

@@ -1,11 +1,14 @@
-"""Whether a source has already succeeded on every way to it, so that it would have to fail just this once."""
+"""Whether a source must also answer somewhere else in the run, so that it would have to fail just this once."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from math import inf
 
+from lintrules.analysis.evidence import Handler, Handling
+from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
@@ -25,13 +28,27 @@ def is_dominated(flow: Flow, source: Placed) -> bool:
     if not isinstance(source, Command):
         return False
     earlier = [one for one in _runs_of_programs(flow)[source.program, source.context.job] if one.order < source.order]
-    line = _line(source)
+    line = _question(source)
     # After a pause it is asked anew, because the answer may have changed.
     since = max((one.order for one in _pauses(flow) if one.order < source.order), default=0)
     recent = (one for one in earlier if one.order > since and one.node is not source.node)
-    if any(_line(one) == line and dominates(one, source) for one in recent):
+    if any(_question(one) == line and dominates(one, source) for one in recent):
         return True
     return source.facts.revisions and _has_its_revisions(source, earlier)
+
+
+def asked_again(flow: Flow, source: Placed, failure: Supposition) -> Iterator[Handler]:
+    """The same question is sure to be put once more, and a lasting failure stops the run there."""
+    if not isinstance(source, Command):
+        return
+    until = min((one.order for one in _pauses(flow) if one.order > source.order), default=inf)
+    later = (
+        one for one in _runs_of_programs(flow)[source.program, source.context.job] if source.order < one.order < until
+    )
+    for again in (one for one in later if _question(one) == _question(source)):
+        if failure.runs(again.region) and failure.reaches(again) and refusal_without(again.ok):
+            yield Handler(Handling.MAY_STOP, again)
+            return
 
 
 @once_per_flow
@@ -65,8 +82,9 @@ def names_a_revision(query: Command) -> bool:
     return any(not _NO_REVISION.fullmatch(operand.text) for operand in operands)
 
 
-def _line(command: Command) -> list[Hashable]:
-    return [path_key(word) for word in command.arguments]
+def _question(command: Command) -> list[Hashable]:
+    """What is asked, less the options, which mostly shape the answer."""
+    return [command.facts.subcommand, *(path_key(operand.value) for operand in command.options.operands)]
 
 
 def _has_its_revisions(query: Command, earlier: list[Command]) -> bool:

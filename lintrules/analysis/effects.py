@@ -36,7 +36,7 @@ def side(branch: Branch, arm: Region) -> list[Effect]:
     """What happens only if `arm` runs: its own effects and, if every other arm leaves, those after the branch."""
     steps = arm.body
     if arm.leaves is None and all(other.leaves for other in branch.arms if other is not arm):
-        steps = [*steps, *following(branch)]
+        steps = [*steps, *(step for step in following(branch) if not _stands_apart(step, branch))]
     return list(islice(effects_in(steps), MAX_EFFECTS))
 
 

@@ -10,6 +10,7 @@ class Likelihood(Enum):
     """What has to happen for the hazard to bite. It comes from a table's row or from the code's structure."""
 
     CERTAIN = auto()  # nothing: ordinary input does it
+    EMPTY = auto()  # a search or a query finds nothing, and the code shows no sign of expecting that
     CHECK = auto()  # a test, lint or scan finds a fault, which is what it is for
     WORK = auto()  # an install, build, dump, download or project script fails
     QUERY = auto()  # a service does not answer, a revision is absent, or a report is missing

@@ -51,33 +51,33 @@ PRINTED       s      s     .      .      .        .          .           .      
 RUNS_ON       D      D     .      .      .        s          .           .      .
 """
 _IF_NOTHING_FAILS = """
-              CERTAIN  PARTIAL  UNSEEN  SELDOM  CHOSEN  HISTORY  WINDOW  PRESUMED  CRAFTED
-DESTROYS      D        D        D       s       s       s        s       D         D
-GATE_PASSES   D        D        D       s       s       D        s       D         D
-SHIPS         D        D        D       s       s       s        s       s         s
-SKIPS_CHECK   D        D        D       s       s       s        s       s         D
-ENDS_WAIT     D        D        D       s       s       .        .       s         D
-SKIPS_RETRY   D        D        D       s       s       .        .       s         s
-DUPLICATES    D        D        D       s       s       s        s       s         s
-ALL_CLEAR     D        D        D       s       s       D        s       D         D
-ANNOUNCED     D        s        s       s       s       .        .       s         s
-TOTAL         D        D        D       s       D       s        s       s         s
-ANSWERS       D        D        D       s       s       .        .       s         s
-SUCCEEDS      D        s        s       s       s       .        .       s         s
-BUILDS_ON     D        s        s       s       s       .        .       s         s
-DEPLOYS       D        D        D       s       s       s        s       s         s
-COUNTED       D        D        D       s       s       .        .       s         s
-STORED        D        s        s       s       s       .        .       s         s
-SWEEPS        D        D        s       s       s       .        .       s         s
-FALSE_ALARM   D        s        s       s       .       .        .       s         s
-ACTS          D        D        s       s       s       s        s       s         s
-SAYS_NONE     D        D        D       s       s       .        .       s         s
-SKIPS_WORK    D        s        s       s       s       .        .       s         s
-DECIDES       s        D        s       s       .       .        .       s         s
-USED          s        s        s       s       .       .        .       s         .
-ESCAPES       s        s        s       s       s       .        .       s         s
-PRINTED       s        s        s       s       .       .        .       s         .
-RUNS_ON       s        .        .       .       .       .        .       s         .
+              CERTAIN  EMPTY  PARTIAL  UNSEEN  SELDOM  CHOSEN  HISTORY  WINDOW  PRESUMED  CRAFTED
+DESTROYS      D        D      D        D       s       s       s        s       D         D
+GATE_PASSES   D        D      D        D       s       s       D        s       D         D
+SHIPS         D        D      D        D       s       s       s        s       s         s
+SKIPS_CHECK   D        D      D        D       s       s       s        s       s         D
+ENDS_WAIT     D        D      D        D       s       s       .        .       s         D
+SKIPS_RETRY   D        D      D        D       s       s       .        .       s         s
+DUPLICATES    D        D      D        D       s       s       s        s       s         s
+ALL_CLEAR     D        D      D        D       s       s       D        s       D         D
+ANNOUNCED     D        D      s        s       s       s       .        .       s         s
+TOTAL         D        s      D        D       s       D       s        s       s         s
+ANSWERS       D        D      D        D       s       s       .        .       s         s
+SUCCEEDS      D        D      s        s       s       s       .        .       s         s
+BUILDS_ON     D        D      s        s       s       s       .        .       s         s
+DEPLOYS       D        D      D        D       s       s       s        s       s         s
+COUNTED       D        s      D        D       s       s       .        .       s         s
+STORED        D        D      s        s       s       s       .        .       s         s
+SWEEPS        D        D      D        s       s       s       .        .       s         s
+FALSE_ALARM   D        D      s        s       s       .       .        .       s         s
+ACTS          D        D      D        s       s       s       s        s       s         s
+SAYS_NONE     D        D      D        D       s       s       .        .       s         s
+SKIPS_WORK    D        D      s        s       s       s       .        .       s         s
+DECIDES       s        s      s        s       s       .       .        .       s         s
+USED          s        s      s        s       s       .       .        .       s         .
+ESCAPES       s        s      s        s       s       s       .        .       s         s
+PRINTED       s        s      s        s       s       .       .        .       s         .
+RUNS_ON       s        s      .        .       .       .       .        .       s         .
 """
 
 
@@ -96,8 +96,9 @@ _IRREVERSIBLE = (SinkKind.DESTROYS, SinkKind.SHIPS, SinkKind.DUPLICATES, SinkKin
 _CLAIMS = (SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 _UNTRUSTED = (SinkKind.USED, SinkKind.ESCAPES)
 """Nothing in sight relies on the result, so a warning is all that can be asked for."""
-_NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.CHECK)
+_NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.EMPTY, Likelihood.CHECK)
 _WEAK_SOURCES = {
+    Likelihood.EMPTY: "it takes an empty list, and no decision rests on the number",
     Likelihood.SELDOM: "such a list mostly stays below its cap",
     Likelihood.HISTORY: "what is looked for in a history is mostly recent",
     Likelihood.WINDOW: "that part may be all that is meant",

@@ -9,6 +9,7 @@ from lintrules.analysis.effects import complains, fails, kind_of, runs_per_item
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
+from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.analysis.write_backs import writes_back
 from lintrules.frontends.http import request_of
@@ -28,8 +29,11 @@ def as_content(used: Value, made: Value) -> bool:
     return as_data(used, made) and made.op not in _TESTS
 
 
-def given_out(flow: Flow, value: Value, source: Placed, *, is_number: bool = False) -> Iterator[Sink]:
-    return sinks_of(flow, uses(value, as_content), source, is_number=is_number)
+def given_out(
+    flow: Flow, value: Value, source: Placed, supposition: Supposition, *, is_number: bool = False
+) -> Iterator[Sink]:
+    found = uses(value, lambda used, made: as_content(used, made) and supposition.carries(used, made))
+    return sinks_of(flow, found, source, is_number=is_number)
 
 
 def sinks_of(flow: Flow, found: Iterable[Use], source: Placed, *, is_number: bool) -> Iterator[Sink]:
@@ -117,8 +121,9 @@ def _handed_to(flow: Flow, use: Use, effect: Effect) -> SinkKind | None:
         is_content = not any(plain(word) is plain(use.path[-1]) for word in effect.arguments)
         if is_content and ships(flow, effect):
             return SinkKind.SHIPS
-        is_checker = not effect.facts.interpreter and "/" not in effect.argv[0] and effect.stdin is use.path[-1]
-        if kind == "check" and (is_checker or not is_content):
+        # What a script does with its input is not known from its name.
+        is_checker = kind == "check" and not effect.facts.interpreter and "/" not in effect.argv[0]
+        if is_checker and (effect.stdin is use.path[-1] or not is_content):
             return SinkKind.SKIPS_CHECK
         if kind in ("build", "script") and not is_content:
             return SinkKind.BUILDS_ON

@@ -8,6 +8,7 @@ from itertools import islice
 from lintrules.analysis.effects import effects_after
 from lintrules.analysis.evidence import Handler, Handling
 from lintrules.analysis.refusal import refusal, refusal_without
+from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Op, Value
@@ -33,12 +34,24 @@ def needs_of_product(flow: Flow, work: Command) -> Iterator[Handler]:
         for command in islice((one for one in commands if _uses_one_of(tools, one, work)), _MAX_TRIED):
             if refusal_without(command.ok):
                 yield Handler(Handling.STOPS, command)
+    if work.facts.kind == "install":
+        yield from (Handler(Handling.MAY_STOP, one) for one in islice(_tries_of_packages(work), 1))
     job = work.context.job
     tests = (one for one in flow.values[Op.EXISTS] if one.order > work.order and one.context.job is job)
     tests = (one for one in tests if not _is_in_the_project(flow, one))
     for test in islice(tests, _MAX_TRIED):
         if refusal(Supposition({test: False})):
             yield Handler(Handling.MAY_STOP, test)
+
+
+def _tries_of_packages(install: Command) -> Iterator[Command]:
+    """A package is run or asked after by its name, and the code looks at how that went."""
+    packages = {operand.text for operand in install.options.operands if operand.text[:1].isalpha()}
+    for command in effects_after(install) if packages else ():
+        if isinstance(command, Command) and command.facts.kind != "install" and command.function is None:
+            is_named = not packages.isdisjoint((command.program, *(one.text for one in command.options.operands)))
+            if is_named and (is_tested(command.ok, "if") or refusal_without(command.ok)):
+                yield command
 
 
 def _is_in_the_project(flow: Flow, test: Value) -> bool:

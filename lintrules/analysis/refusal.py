@@ -7,6 +7,7 @@ from itertools import islice
 
 from lintrules.analysis.effects import fails, side
 from lintrules.analysis.supposition import Decision, Supposition
+from lintrules.analysis.tallies import raised_tallies, totals_of
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Act, Context, Effect, Scope, Value
 
@@ -17,6 +18,7 @@ def refusal(supposition: Supposition) -> Effect | None:
     for decision in supposition.decisions:
         certain = certain_effects(decision, supposition)
         found += islice((effect for effect in certain if fails(effect, supposition) and is_final(effect)), 1)
+    found = found or [stop for tally in raised_tallies(supposition) if (stop := _refusal_over(tally))]
     return min(found, key=lambda effect: effect.order, default=None)
 
 
@@ -36,6 +38,18 @@ def _remembered(value: Value, truth: bool | None) -> Effect | None:
     if key not in answers:
         answers[key] = refusal(Supposition({value: Failed(1) if truth is None else truth}))
     return answers[key]
+
+
+def _refusal_over(tally: Value) -> Effect | None:
+    """One more in a tally of failures is enough, whatever else is added to it on the way."""
+    answers: dict[object, Effect | None] = tally.context.answers
+    if (_refusal_over, tally) not in answers:
+        answers[_refusal_over, tally] = None  # A loop may lead back here.
+        for total, one, none in totals_of(tally):
+            if (stop := refusal(Supposition({total: one}))) and refusal(Supposition({total: none})) is None:
+                answers[_refusal_over, tally] = stop
+                break
+    return answers[_refusal_over, tally]
 
 
 def is_advisory(context: Context) -> bool:

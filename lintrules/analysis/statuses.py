@@ -42,8 +42,10 @@ def uses_of_code(status: Value, supposition: Supposition, through: Through = as_
 
 def is_read(status: Value) -> bool:
     """Its code is read in time, and goes somewhere."""
-    has_code = any(made.op is Op.CODE and made.name for made in downstream(status, as_status))
-    return has_code and any(uses_of_code(status, Supposition({status: Failed(1)}), as_input))
+    codes = [made for made in downstream(status, as_status) if made.op is Op.CODE and made.name]
+    if any(made.op is Op.UNFOLLOWED for code in codes for made in downstream(code, as_input)):
+        return True
+    return bool(codes) and any(uses_of_code(status, Supposition({status: Failed(1)}), as_input))
 
 
 def sink_of_code(code: Value) -> SinkKind:

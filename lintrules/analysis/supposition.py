@@ -24,7 +24,8 @@ _UNSEEN = (Op.OUTPUT, Op.STATUS, Op.UNKNOWN)
 _SETTLED = (Op.RAISED, Op.PASSED)
 _SPECIAL = frozenset((*_CHOICES, *_UNSEEN, *_SETTLED, Op.STREAM, Op.ENDED, Op.CARRIED))
 """The ops that their inputs alone do not settle."""
-_CONSTANT, _PASSED = Op.CONSTANT, Op.PASSED  # Python 3.11 is slow to look up an enum's member.
+# Python 3.11 is slow to look up an enum's member.
+_CONSTANT, _PASSED, _UNFOLLOWED = Op.CONSTANT, Op.PASSED, Op.UNFOLLOWED
 _FEW_ARMS = 4
 _ENDS = {Act.RETURN: Scope.FUNCTION, Act.BREAK: Scope.LOOP, Act.CONTINUE: Scope.LOOP}
 
@@ -56,7 +57,7 @@ class Supposition:
         self.affected = self._affected.keys()
         """What is made from the given values, or chosen by a test that they settle, in a stable order."""
         self.exhausted = False
-        """The budget ran out, so some of what is affected is not known to be."""
+        """A budget ran out, so some of what is affected is not known to be."""
         self._spread()
 
     def _assume(self, test: Value, when: bool) -> None:
@@ -85,7 +86,7 @@ class Supposition:
                 if isinstance(made, Value) and made not in self._affected and (is_settled or value in made.inputs):
                     self._affected[made] = None
                     heappush(waiting, (made.order, len(self._affected), doubt, made))
-        self.exhausted = bool(waiting)
+        self.exhausted = bool(waiting) or any(one.op is _UNFOLLOWED and self.reaches(one) for one in self._affected)
 
     def value(self, value: Value) -> Any:
         if value not in self._known:
@@ -119,6 +120,12 @@ class Supposition:
         if self.runs(placed.region) is False:
             return False
         return not any(self._cuts_off(exit_, placed) for exit_ in self._departures)
+
+    def carries(self, used: Value, made: Value) -> bool:
+        """False if `made` is a choice that falls on fresh data, as when a second source is asked."""
+        if made.op is not Op.MERGE or self.value(made) is not UNSURE:
+            return True
+        return any(one is used for _, one in self._running_arms(made))
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -44,6 +44,8 @@ _UNITS = {"step": "step", "typed": "command", "healthcheck": "health check"}
 def consequence(sink: Sink) -> str:
     if sink.kind is SinkKind.DESTROYS and sink.place is sink.effect:
         return f"{name_of(sink.effect, 'the code')} writes the result back over the original"
+    if sink.kind is SinkKind.FALSE_ALARM and sink.effect is None:
+        return "arithmetic on it is an error"
     unit = _UNITS.get(sink.place.fragment.role, "script")
     if sink.kind is SinkKind.STORED and sink.effect is not None and sink.effect.name in _ENVIRONMENT:
         return "later programs are run with it"

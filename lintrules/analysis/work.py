@@ -43,7 +43,7 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
         )
         sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in later if sink.kind in _VERDICTS)
     for value in (value for value, known in given.items() if known == ""):
-        sinks += (sink for sink in given_out(flow, value, source) if failure.reaches(sink.place))
+        sinks += (sink for sink in given_out(flow, value, source, failure) if failure.reaches(sink.place))
     needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
     return Outcome(sinks, [*handlers(flow, failure), *needs, *_readers_of_log(source, failure)], failure.exhausted)
 

@@ -28,6 +28,7 @@ class Op(Enum):
     OUTPUT = auto()  # what `step`, a Command, prints; `inputs` are what it was given
     #   if `name` is traced, that is `inputs[0]`: what its callee printed
     CALL = auto()  # what `step`, a Call, returns; `inputs` are what it was given
+    UNFOLLOWED = auto()  # a call of a function that a budget kept from being traced; `inputs` are what it can read
     FILE = auto()  # the content of the file at the path `inputs[0]`; `inputs[1]` is what this code wrote there
     PATHS = auto()  # the paths that match the pattern `inputs[0]`; `name` is glob, rglob, walk or listdir
 

@@ -16,7 +16,7 @@ def test_the_fix_mends_the_number(tmp_path, code, before, after):
         return subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True).stdout.strip()
 
     files = {"count.sh": f"#!/bin/bash\n{code}\n"}
-    assert output(fixed(tmp_path, files, unsafe=True, select="miscounted-lines")["count.sh"]) == after
+    assert output(fixed(tmp_path, files, unsafe=True, strict=True, select="miscounted-lines")["count.sh"]) == after
     assert output(code) == before
     assert fixed(tmp_path, files, select="miscounted-lines") == files
 

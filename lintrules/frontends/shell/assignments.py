@@ -47,8 +47,12 @@ def declare(sh: Tracer, node: nodes.Declaration) -> Value:
 
 def spread(sh: Tracer, node: nodes.Node, names: Sequence[str], line: Value) -> None:
     """Split a line over variables, as `read` does."""
-    for name in names:
-        sh.assign(name, line if len(names) == 1 else sh.builder.value(Op.MAP, node, line, name="text"))
+    for index, name in enumerate(names, 1):
+        field = line
+        if len(names) > 1:
+            field = sh.builder.value(Op.MAP, node, line, name="text")
+            field.detail = f"field {index}"
+        sh.assign(name, field)
 
 
 def names_read(condition: Sequence[nodes.Statement]) -> list[str] | None:

@@ -124,6 +124,7 @@ def _change_folder(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Valu
     command.ok = sh.builder.value(Op.STATUS, node, step=command)
     target = next((text for text in map(likely_text, arguments) if not text.startswith("-")), "~")
     sh.folder = sh.builder.flow.project.resolve(sh.folder, target)
+    sh.entered = sh.builder.value(Op.UNKNOWN, node)
     return command.ok
 
 

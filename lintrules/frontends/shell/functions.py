@@ -28,8 +28,11 @@ def call(sh: Tracer, node: nodes.Simple, definition: Definition, words: list[Val
     summary = definition.summary
     if definition.running or sh.call_depth >= _MAX_DEPTH or _is_large_and_foreign(sh, definition):
         sh.builder.context.has_unseen_code |= not definition.running
+        _leave_unfollowed(sh, node, definition, ())
         programs.run(sh, command)
     elif summary is not None and not _is_worth_tracing(sh, definition, summary):
+        if summary.judges:
+            _leave_unfollowed(sh, node, definition, words[1:])
         _replay(sh, command, summary)
     else:
         hidden, sh.stderr_hidden = sh.stderr_hidden, stderr == "hidden"
@@ -59,6 +62,14 @@ def trace_uncalled(sh: Tracer) -> None:
                 _trace(sh, definition, arguments, called=False)
 
 
+def _leave_unfollowed(sh: Tracer, node: nodes.Simple, definition: Definition, arguments: Sequence[Value]) -> None:
+    """Record what a call that is not entered could have checked."""
+    if not sh.builder.is_survey:
+        keys = (key for key in map(sh.key, definition.words) if key in sh.builder.variables.current)
+        held = (value for key in keys if (value := sh.builder.get(key)))
+        sh.builder.value(Op.UNFOLLOWED, node, *(one for one in (*arguments, *held) if one.op is not Op.CONSTANT))
+
+
 def _is_large_and_foreign(sh: Tracer, definition: Definition) -> bool:
     """A sourced file's own faults are found when it is checked. Here only its thin wrappers matter."""
     size = definition.node.end - definition.node.start
@@ -75,7 +86,7 @@ def _is_worth_tracing(sh: Tracer, definition: Definition, summary: Summary) -> b
 def _trace(sh: Tracer, definition: Definition, arguments: Value, *, called: bool = True) -> tuple[Region, Value]:
     builder, node = sh.builder, definition.node
     order, commands, journal = builder.order, len(builder.flow.commands), len(builder.variables.journal)
-    prints = len(builder.flow.effects[Act.PRINT])
+    prints, exits = len(builder.flow.effects[Act.PRINT]), len(builder.flow.effects[Act.EXIT])
     outer = sh.locals, sh.call, sh.folder
     definition.running = True
     definition.calls += 1
@@ -97,12 +108,16 @@ def _trace(sh: Tracer, definition: Definition, arguments: Value, *, called: bool
     if definition.summary is None:
         leaves = frame.region.leaves
         printed = builder.flow.effects[Act.PRINT][prints:]
+        assigned = list({key: None for key, _ in builder.variables.journal[journal:] if isinstance(key, str)})
+        may_exit = any(one.name != "end" for one in builder.flow.effects[Act.EXIT][exits:])
+        may_refuse = any(one.value is None or one.value.constant is not True for one in frame.exits)
         definition.summary = Summary(
             cost=builder.order - order,
             kind=_strongest_kind(builder.flow.commands[commands:]),
-            assigned=list({key: None for key, _ in builder.variables.journal[journal:] if isinstance(key, str)}),
+            assigned=assigned,
             exits_with=leaves.value if leaves and leaves.act is Act.EXIT and len(frame.exits) == 0 else None,
             stream="stderr" if printed and all(effect.name == "stderr" for effect in printed) else "stdout",
+            judges=bool(assigned) or may_exit or may_refuse,
         )
     return frame.region, status
 

@@ -54,7 +54,7 @@ def _stands_in(part: Value, whole: Value) -> bool:
 
 def working_folder(sh: Tracer, node: nodes.Node) -> Value:
     if sh.folder is None:
-        return sh.builder.value(Op.UNKNOWN, node, name="PWD")
+        return sh.entered or sh.builder.value(Op.UNKNOWN, node, name="PWD")
     return sh.builder.constant(node, ROOT if sh.folder == "." else f"{ROOT}/{sh.folder}")
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
@@ -46,6 +47,8 @@ class Summary(NamedTuple):
     assigned: Sequence[str]
     exits_with: Value | None
     stream: str
+    judges: bool
+    """It may exit, fail or set a variable, depending on what it is given."""
 
 
 class Definition:
@@ -55,6 +58,11 @@ class Definition:
         self.summary: Summary | None = None
         self.calls = 0
         self.running = False
+
+    @cached_property
+    def words(self) -> Sequence[str]:
+        """Among them are the variables that it reads."""
+        return list(dict.fromkeys(re.findall(r"[A-Za-z_]\w*", self.source.span(self.node).source)))
 
 
 class Tracer(ABC):
@@ -66,6 +74,8 @@ class Tracer(ABC):
         self.options = options
         self.options_unsure = False
         self.folder = folder
+        self.entered: Value | None = None
+        """Stands for the folder of the last `cd`, where its path is not known."""
         self.launcher: Effect | None = None
         self.stdin: Value | None = None
         self.sink = Sink("stdout")

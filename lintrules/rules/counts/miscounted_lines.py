@@ -129,6 +129,7 @@ def _doubled(flow: Flow, doubled: DoubledZero) -> Iterator[Hazard]:
         Miscounts(printed, DOUBLED, SINGLE),
         f"when {name_of(search)} finds nothing, the fallback's 0 follows the count's own, so the value is two lines",
         lambda _: Repair(second_zero_help(search, fallback), drop_second_zero(flow, printed, search, fallback)),
+        subject=(search.pipeline or search).span.through(fallback.span),
     )
     yield hazard
     if doubled.is_a_setting:

@@ -47,7 +47,7 @@ from functools import partial
 
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Gives, Hazard, Mark
-from lintrules.analysis.statuses import is_tested
+from lintrules.analysis.statuses import is_read, is_tested
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.wording import name_of
 from lintrules.ir.commands import Capture, Command
@@ -91,7 +91,7 @@ def _answers(capture: Capture) -> Command | None:
 
 
 def _is_lost(flow: Flow, capture: Capture, command: Command) -> bool:
-    if is_tested(command.ok, "if", "||", "while", "&&"):
+    if is_tested(command.ok, "if", "||", "while", "&&") or is_read(command.ok):
         return False
     if capture.holder == "process":
         later = (one for one in flow.commands if one.order > capture.value.order and one.context is command.context)

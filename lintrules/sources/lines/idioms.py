@@ -170,7 +170,7 @@ def _chance_of_none(text: Value) -> Likelihood:
         facts = value.step.facts if value.op is Op.OUTPUT and isinstance(value.step, Command) else None
         selects = value.op in (Op.LOOPED, Op.ARITHMETIC) or (value.op is Op.FILTER and value.name not in ("sed", "awk"))
         if selects or (facts and (facts.kind == "query" or facts.fails_on_none)):
-            return Likelihood.CERTAIN
+            return Likelihood.EMPTY
     return Likelihood.UNKNOWN
 
 

@@ -113,11 +113,16 @@ def _is_required(field: Value) -> bool:
     return field.span.source.endswith("]")
 
 
+def _is_new_entry(part: Value, way: Effect) -> bool:
+    """As in `errors=[describe(error)]`."""
+    return part.op is Op.LIST and bool(part.inputs) and all(map(way.region.holds, part.inputs))
+
+
 def _is_flagged(pager: Pager, way: Effect) -> bool:
     """The arm that leaves sets a variable of its own, or returns one, which tells this end from the true one."""
     if way.act is Act.RETURN and way.value is not None and way.language == "python":
         parts = way.value.inputs if way.value.op in (Op.LIST, Op.RECORD) else (way.value,)
-        return any(part.op in (Op.CONSTANT, Op.TEXT) for part in parts)
+        return any(part.op in (Op.CONSTANT, Op.TEXT) or _is_new_entry(part, way) for part in parts)
     variables = (one for one in pager.flow.values[Op.LOOPED] if one.step is pager.loop and one.names and one.users)
     set_here = (value for variable in variables for value in variable.inputs if value.region is way.region)
     return any(value.op in (Op.CONSTANT, Op.UNKNOWN, Op.TEXT) and value.constant != "[]" for value in set_here)
