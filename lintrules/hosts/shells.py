@@ -104,7 +104,7 @@ def described(program: str) -> str:
 def interpreter(words: Sequence[str]) -> Interpreter:
     program, arguments = program_and_arguments(words)
     if program == "python":
-        return PYTHON
+        return UNKNOWN if "-c" in arguments[:-2] else PYTHON  # With code of its own, it is a wrapper.
     if program in ("bash", "sh"):
         return Interpreter("shell", Shell("bash" if program == "bash" else "sh")).with_flags(arguments)
     # A wrapper script may set any options.

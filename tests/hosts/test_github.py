@@ -20,6 +20,7 @@ MATRIX = "runs-on: ${{ matrix.os }}\n    strategy: {matrix: {os: [%s], sh: [bash
         ("{run: a, shell: 'bash -l {0}'}", "", "bash"),
         ("{run: a, shell: 'nix develop -c bash -e {0}'}", "", "bash errexit"),
         ("{run: a, shell: '${{ inputs.shell }}'}", "", "unknown"),
+        ("""{run: a, shell: 'python3 -c "import guard; guard.run()" {0}'}""", "", "unknown"),
         ("{run: a, shell: '${{ matrix.sh }}'}", MATRIX % "ubuntu-latest", "bash errexit pipefail"),
         ("{run: a, env: {SHELLOPTS: pipefail}}", "", "bash errexit pipefail"),
         ("{run: a}", "container: node", "sh errexit"),
