@@ -51,7 +51,7 @@ def wrong_number(flow: Flow, source: Placed, scenario: Miscounts) -> Outcome:
     tests = (guard.test for branch in branches for guard in branch.arms[0].guards if guard.test in wrong.affected)
     compared = (one for test in tests if wrong.truth(test) is None for one in tests_behind(test, wrong))
     held = downstream(scenario.number, stays_wrong)
-    sinks += (Sink(SinkKind.DECIDES, one) for one in compared if one.op is Op.COMPARE and held.keys() & one.inputs)
+    sinks += (Sink(SinkKind.USED, one) for one in compared if one.op is Op.COMPARE and held.keys() & one.inputs)
     stop, missed = refusal(wrong), refusal(right)
     if error := _failing_sum(wrong):  # The shell abandons the command, so nothing is known of what follows.
         sinks = [*(sink for sink in sinks if sink.place.order < error.order), Sink(SinkKind.FALSE_ALARM, error)]

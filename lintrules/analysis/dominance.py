@@ -20,8 +20,8 @@ from lintrules.knowledge.phrases import is_event_revision
 
 _MAX_KEPT = 500
 """A failure in a long CI job affects every later step, and to keep each such supposition would fill the memory."""
-_NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*")
-"""The current commit, an entry of the index, or a path that git would not accept as the name of a branch."""
+_NO_REVISION = re.compile(r"HEAD|@|\.|:(?!/).*|\.\.?/.*|[^:]*[/*]|\*.*|[^:]*[^.:]\.[a-z]{2,5}")
+"""The current commit, an entry of the index, or a path: it has an extension, or no branch can be so named."""
 
 
 def is_dominated(flow: Flow, source: Placed) -> bool:

@@ -37,6 +37,9 @@ def _pause_before_retry(flow: Flow, decision: Decision) -> Effect | None:
     leaves = decision.taken.leaves
     if loop is None or (leaves is not None and leaves.act is not Act.CONTINUE):
         return None
-    if leaves is None and not any(arm.leaves for arm in decision.branch.arms):
+    others = (
+        one for arm in decision.branch.arms if arm is not decision.taken for one in islice(arm.effects(), MAX_EFFECTS)
+    )
+    if leaves is None and not any(one is one.region.leaves and one.region.scope is Scope.ARM for one in others):
         return None
     return next((effect for effect in islice(loop.effects(), MAX_EFFECTS) if kind_of(flow, effect) == "pause"), None)

@@ -73,7 +73,7 @@ FALSE_ALARM   D        D      s        s       s       .       .        .       
 ACTS          D        D      D        s       s       s       s        s       s         s
 SAYS_NONE     D        D      D        D       s       s       .        .       s         s
 SKIPS_WORK    D        D      s        s       s       s       .        .       s         s
-DECIDES       s        s      s        s       s       .       .        .       s         s
+DECIDES       D        s      s        s       s       .       .        .       s         s
 USED          s        s      s        s       s       .       .        .       s         .
 ESCAPES       s        s      s        s       s       s       .        .       s         s
 PRINTED       s        s      s        s       s       .       .        .       s         .

@@ -46,6 +46,8 @@ def consequence(sink: Sink) -> str:
         return f"{name_of(sink.effect, 'the code')} writes the result back over the original"
     if sink.kind is SinkKind.FALSE_ALARM and sink.effect is None:
         return "arithmetic on it is an error"
+    if sink.kind is SinkKind.USED and sink.effect is None:
+        return "a test on it may go either way"
     unit = _UNITS.get(sink.place.fragment.role, "script")
     if sink.kind is SinkKind.STORED and sink.effect is not None and sink.effect.name in _ENVIRONMENT:
         return "later programs are run with it"

@@ -58,7 +58,8 @@ def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
             continue
         if is_tested(reader.ok, "if") or (reports and not _share_a_pipe(work, reader)):
             yield Handler(Handling.MAY_STOP, reader)
-    commands = (step for step in failure.steps if isinstance(step, Command)) if reports else ()
+    is_told = reports or (isinstance(work, Command) and work.stderr == "merged")  # A script gets its errors.
+    commands = (step for step in failure.steps if isinstance(step, Command)) if is_told else ()
     yield from (Handler(Handling.MAY_STOP, one) for one in commands if one.facts.kind in ("script", "check"))
 
 

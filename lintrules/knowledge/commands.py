@@ -126,6 +126,10 @@ class Programs:
             if " ".join(key) in self._rows:
                 facts = self._row(key, facts)
                 remaining = facts.depth
+            elif (
+                word.startswith("--") and remaining < facts.depth and self.kind_of_name("".join(facts.subcommand[-1:]))
+            ):
+                break  # The verb has come, so a later word is some option's value.
             elif word.startswith(("-", "+")):
                 index += facts.takes.get(word, 0) or word in facts.leading.split()
             elif facts.interpreter:

@@ -186,7 +186,10 @@ def _is_asked_for_help(guards: dict[Value, bool]) -> bool:
 
 def _is_after_failure(guards: dict[Value, bool]) -> bool:
     """Some command failed on the way here. A bare `exit` after a usage message is another matter."""
-    return any(used.op is Op.STATUS and used.step is not None for test in guards for used in islice(upstream(test), 5))
+    behind = (used for test in guards for used in islice(upstream(test), 5))
+    statuses = (used for used in behind if used.op is Op.STATUS and used.step is not None)
+    # Under `set -e` a failure has ended the script before any test of `$?`.
+    return any(not any(isinstance(user, Effect) and user.name == "errexit" for user in one.users) for one in statuses)
 
 
 def _replacement(status: Value) -> Value | None:

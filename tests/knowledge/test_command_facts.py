@@ -115,3 +115,12 @@ def test_a_wrapper_s_flags_take_values_as_its_help_says(wrapper):
 def test_the_command_behind_a_wrapper_is_found(tmp_path, wrapped):
     (found,) = lint(tmp_path, {"a.sh": f"#!/bin/bash\nset -e\n{wrapped} pytest | tee log\n"}, select="piped-status")
     assert "`pytest`" in found.message
+
+
+def test_an_option_s_value_is_not_taken_for_a_subcommand():
+    facts = PROGRAMS.find(["az", "aks", "create", "--resource-group", "shop-test"])
+    assert facts.subcommand == ("aks", "create")
+
+
+def test_a_checker_that_is_asked_its_version_checks_nothing():
+    assert PROGRAMS.find(["trivy", "version"]).kind == "display"

@@ -137,7 +137,7 @@ def _doubled(flow: Flow, doubled: DoubledZero) -> Iterator[Hazard]:
         yield hazard._replace(scenario=Reaches(SinkKind.FALSE_ALARM), message=message)
     elif doubled.is_tested:
         message = f"{hazard.message}, and a test on it is an error"
-        yield hazard._replace(scenario=Reaches(SinkKind.DECIDES), message=message)
+        yield hazard._replace(scenario=Reaches(SinkKind.USED), message=message)
 
 
 def _miscounted(flow: Flow, miscount: Miscount) -> Iterator[Hazard]:

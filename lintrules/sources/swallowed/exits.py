@@ -47,7 +47,7 @@ def _last_word(flow: Flow, exit_: Effect) -> Swallowed | None:
     if block is None or zero is None:
         return None
     work = [one for one in flow.commands if one.order < block.order and one.facts.kind in WORK and not one.background]
-    work = [one for one in work if not is_tested(one.ok)]
+    work = [one for one in work if not is_tested(one.ok) and _is_covered_by(block, one)]
     work = [one for one in work if block.region.holds(one) and (block.holds(zero) or _skips_past(one, zero))]
     failing = first_check(work) or next(iter(work), None)
     if failing is None:
@@ -56,6 +56,16 @@ def _last_word(flow: Flow, exit_: Effect) -> Swallowed | None:
     source = Source(failing, likelihood_of_work(failing) if failing.facts.kind == "check" else Likelihood.ROUTINE)
     cause = f"if {name_of(failing)} fails, the exit status is 0 all the same"
     return Swallowed(shape, exit_, source, Reaches(SinkKind.SUCCEEDS), cause)
+
+
+def _is_covered_by(block: Region, command: Command) -> bool:
+    """A trap hears only of what runs after it has been set."""
+    setting = block.subject if block.name == "trap" else None
+    if setting is None:
+        return True
+    arms = {region.branch: region for region in command.region.outward() if region.branch is not None}
+    is_elsewhere = any(one.branch and arms.get(one.branch, one) is not one for one in setting.region.outward())
+    return setting.order < command.order and not is_elsewhere
 
 
 def _skips_past(command: Command, zero: Value) -> bool:
