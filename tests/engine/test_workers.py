@@ -59,8 +59,14 @@ def test_the_memory_limit_is_named_when_no_room_is_left_to_word_it(workspace, re
 
 def test_a_file_does_not_pay_for_what_another_left_in_memory(workspace, replace_rule):
     kept = []
-    sizes = {"a.sh": 90 << 20, "b.sh": 160 << 20}
-    replace_rule("stale-status", lambda flow: kept.append(bytes(sizes[flow.fragment.text.file.path[-4:]])) or ())
+
+    def has_room_for_one(flow):
+        if kept:
+            raise MemoryError
+        kept.append(flow)
+        return ()
+
+    replace_rule("stale-status", has_room_for_one)
     workspace.write({"a.sh": "echo a; echo $?\n", "b.sh": "echo b; echo $?\n"})
     assert workspace.report()["unchecked"] == []
 
