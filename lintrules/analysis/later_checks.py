@@ -55,12 +55,12 @@ def _open_checks(supposition: Supposition) -> Iterator[Handler]:
         carried = {made for value in starts for made in downstream(value, as_input)}
         plain = {made for value in supposition.given for made in downstream(value, _without_a_program)}
         for test in islice((test for test in tests if test in carried), _MAX_FLIPS):
+            is_sure = test in plain and supposition.runs(tests[test].region) is True
             if refusal_if(test, False):
-                yield Handler(Handling.STOPS if test in plain else Handling.MAY_STOP, tests[test])
+                yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])
             elif refusal_if(test, True):
                 # A failure need not print the words that a search looks for.
-                is_sure = test in plain and not _is_a_search(test)
-                yield Handler(Handling.STOPS if is_sure else Handling.MAY_STOP, tests[test])
+                yield Handler(Handling.STOPS if is_sure and not _is_a_search(test) else Handling.MAY_STOP, tests[test])
 
 
 def _records_of_decisions(supposition: Supposition) -> Iterator[Value]:

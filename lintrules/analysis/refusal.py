@@ -9,14 +9,14 @@ from lintrules.analysis.effects import fails, side
 from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.tallies import raised_tallies, totals_of
 from lintrules.ir.evaluation import UNSURE, Failed
-from lintrules.ir.graph import Act, Context, Effect, Scope, Value
+from lintrules.ir.graph import Act, Context, Effect, Op, Scope, Value
 
 
 def refusal(supposition: Supposition) -> Effect | None:
     """The first effect by which the script, step or function fails because of what is supposed."""
     found = [step for step in supposition.steps if isinstance(step, Effect) and _is_settled_failure(step, supposition)]
     for decision in supposition.decisions:
-        certain = certain_effects(decision, supposition)
+        certain = (one for one in certain_effects(decision, supposition) if not _has_its_own_cause(one, decision))
         found += islice((effect for effect in certain if fails(effect, supposition) and is_final(effect)), 1)
     found = found or [stop for tally in raised_tallies(supposition) if (stop := _refusal_over(tally))]
     return min(found, key=lambda effect: effect.order, default=None)
@@ -77,6 +77,12 @@ def certain_effects(decision: Decision, supposition: Supposition) -> Iterator[Ef
         within = decision.taken if decision.taken.holds(effect) else decision.branch.region
         if supposition.runs(effect.region, within) is True and supposition.reaches(effect):
             yield effect
+
+
+def _has_its_own_cause(effect: Effect, decision: Decision) -> bool:
+    """Another script's `exit "$result"` reports on that script's work."""
+    is_open = effect.act is Act.EXIT and effect.value is not None and effect.value.op is not Op.CONSTANT
+    return is_open and effect.context is not decision.branch.context
 
 
 def _is_settled_failure(effect: Effect, supposition: Supposition) -> bool:
