@@ -41,11 +41,12 @@ def uses_of_code(status: Value, supposition: Supposition, through: Through = as_
 
 
 def is_read(status: Value) -> bool:
-    """Its code is read in time, and goes somewhere."""
+    """Its code is read in time, and is more than printed."""
     codes = [made for made in downstream(status, as_status) if made.op is Op.CODE and made.name]
     if any(made.op is Op.UNFOLLOWED for code in codes for made in downstream(code, as_input)):
         return True
-    return bool(codes) and any(uses_of_code(status, Supposition({status: Failed(1)}), as_input))
+    found = uses_of_code(status, Supposition({status: Failed(1)}), as_input) if codes else ()
+    return any(use.role is not Role.PRINTED for use in found)
 
 
 def sink_of_code(code: Value) -> SinkKind:
