@@ -119,10 +119,9 @@ def _misread(flow: Flow, source: Placed, reading: Reading, cap: int | None) -> O
         return Outcome([*sinks, Sink(SinkKind.FALSE_ALARM, stop, stop)], [], wrong.exhausted)
     sinks += (sink for sink in decided(flow, wrong) if right is None or _differs(sink.place, wrong, right))
     # As one of a gate's conditions, `all(..)` does not settle the gate, but the whole list could have shut it.
-    verdicts = ((test, truth) for test, truth in given.items() if isinstance(truth, bool) and stop is None)
-    sinks += (
-        Sink(SinkKind.GATE_PASSES, test, shut) for test, truth in verdicts if (shut := refusal_if(test, not truth))
-    )
+    for test, truth in given.items():
+        if stop is None and isinstance(truth, bool) and (shut := refusal_if(test, not truth)):
+            sinks.append(Sink(SinkKind.GATE_PASSES, test, shut))
     return Outcome(sinks, [], wrong.exhausted)
 
 

@@ -42,10 +42,8 @@ def asked_again(flow: Flow, source: Placed, failure: Supposition) -> Iterator[Ha
     if not isinstance(source, Command):
         return
     until = min((one.order for one in _pauses(flow) if one.order > source.order), default=inf)
-    later = (
-        one for one in _runs_of_programs(flow)[source.program, source.context.job] if source.order < one.order < until
-    )
-    for again in (one for one in later if _question(one) == _question(source)):
+    runs, question = _runs_of_programs(flow)[source.program, source.context.job], _question(source)
+    for again in (one for one in runs if source.order < one.order < until and _question(one) == question):
         if failure.runs(again.region) and failure.reaches(again) and refusal_without(again.ok):
             yield Handler(Handling.MAY_STOP, again)
             return

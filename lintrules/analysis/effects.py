@@ -66,6 +66,13 @@ def effects_after(placed: Placed) -> Iterator[Effect]:
     return islice(later(), MAX_EFFECTS)
 
 
+def is_in_other_arm(other: Placed, placed: Placed) -> bool:
+    """They stand in two arms of one branch, so they do not both run."""
+    around = set(placed.region.outward())
+    apart = (region for region in other.region.outward() if region not in around)
+    return any(region.branch is not None and not around.isdisjoint(region.branch.arms) for region in apart)
+
+
 def _stands_apart(step: Step, placed: Placed) -> bool:
     return isinstance(step, Region) and (not step.called or step.name == "trap" or _is_callee(step, placed))
 

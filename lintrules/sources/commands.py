@@ -56,7 +56,7 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     failed = {command.ok: Failed(1)}
     if command.facts.kind == "query" or is_asked(flow, command):
         return Source(command, likelihood_of_no_answer(command)), Gives(no_answer(command), failed)
-    if command.background and command.facts.kind != "check" and not _is_awaited(flow, command):  # Mostly a server.
+    if command.background and command.facts.kind != "check" and not waits_after(flow, command):  # Mostly a server.
         return Source(command, Likelihood.ROUTINE), Fails({**failed, command.reply: UNSURE})
     readers = list(_given_to(command.output))
     if command.facts.kind == "download" and any(map(runs_its_input, readers)):
@@ -68,10 +68,10 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: UNSURE, **logs})
 
 
-def _is_awaited(flow: Flow, job: Command) -> bool:
-    return any(
-        one.facts.like == "wait" and one.order > job.order and one.context is job.context for one in flow.commands
-    )
+def waits_after(flow: Flow, job: Placed) -> list[Command]:
+    """The later `wait`s in the same script or step."""
+    later = (one for one in flow.commands if one.order > job.order and one.context is job.context)
+    return [one for one in later if one.facts.like == "wait"]
 
 
 def likelihood_of_work(command: Command) -> Likelihood:

@@ -19,7 +19,7 @@ from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.tables import table
-from lintrules.sources.commands import first_traces, or_stop
+from lintrules.sources.commands import first_traces, or_stop, waits_after
 from lintrules.sources.traits import is_wrapped_by
 from lintrules.syntax.shell import nodes
 from lintrules.text import HOLE
@@ -263,7 +263,7 @@ def _in_old_folder(change: Command) -> Loss | None:
 
 def _in_background(flow: Flow, command: Command) -> Loss | None:
     later = [other for other in flow.commands if other.order > command.order and other.context is command.context]
-    waits = [other for other in later if other.facts.like == "wait"]
+    waits = waits_after(flow, command)
     if waits and any(other.facts.like == "kill" and other.order < waits[0].order for other in later):
         return None
     repair = 'keep each `$!`, and `wait "$pid"` for each in turn'

@@ -54,7 +54,7 @@ from lintrules.ir.commands import Capture, Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow
 from lintrules.repairs.declarations import count_the_status
-from lintrules.sources.commands import PROCESS_SIGNS, can_fail, failure_of, first_traces
+from lintrules.sources.commands import PROCESS_SIGNS, can_fail, failure_of, first_traces, waits_after
 
 PYTHON_SIGNS = PROCESS_SIGNS
 
@@ -94,8 +94,7 @@ def _is_lost(flow: Flow, capture: Capture, command: Command) -> bool:
     if is_tested(command.ok, "if", "||", "while", "&&") or is_read(command.ok):
         return False
     if capture.holder == "process":
-        later = (one for one in flow.commands if one.order > capture.value.order and one.context is command.context)
-        return not any(one.facts.like == "wait" and one.options.operands for one in later)
+        return not any(wait.options.operands for wait in waits_after(flow, capture.value))
     if capture.holder != "assignment":
         return True
     # An assignment passes the status on, unless a pipe inside has lost it first.

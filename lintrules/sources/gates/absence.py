@@ -10,7 +10,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lintrules.analysis.effects import kind_of
+from lintrules.analysis.effects import is_in_other_arm, kind_of
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.wording import shown
 from lintrules.ir.commands import Command
@@ -99,8 +99,8 @@ def shares_files(other: Placed, placed: Placed) -> bool:
     if other.context.job is not placed.context.job:
         return False
     around = set(placed.region.outward())
-    apart = [region for region in other.region.outward() if region not in around]
-    return all(region.called and (region.branch is None or around.isdisjoint(region.branch.arms)) for region in apart)
+    is_called = all(region.called or region in around for region in other.region.outward())
+    return is_called and not is_in_other_arm(other, placed)
 
 
 def commands_before(flow: Flow, placed: Placed) -> list[Command]:

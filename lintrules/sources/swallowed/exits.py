@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lintrules.analysis.effects import announces_success, complains, fails, following, kind_of
+from lintrules.analysis.effects import announces_success, complains, fails, following, is_in_other_arm, kind_of
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Fails, Reaches, Source, Unfinished
 from lintrules.analysis.refusal import refusal, refusal_without
@@ -61,11 +61,7 @@ def _last_word(flow: Flow, exit_: Effect) -> Swallowed | None:
 def _is_covered_by(block: Region, command: Command) -> bool:
     """A trap hears only of what runs after it has been set."""
     setting = block.subject if block.name == "trap" else None
-    if setting is None:
-        return True
-    arms = {region.branch: region for region in command.region.outward() if region.branch is not None}
-    is_elsewhere = any(one.branch and arms.get(one.branch, one) is not one for one in setting.region.outward())
-    return setting.order < command.order and not is_elsewhere
+    return setting is None or (setting.order < command.order and not is_in_other_arm(setting, command))
 
 
 def _skips_past(command: Command, zero: Value) -> bool:
