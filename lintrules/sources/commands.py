@@ -16,6 +16,7 @@ from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE, Failed
 from lintrules.ir.graph import Flow, Op, Placed, Scope, Value
+from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.phrases import sounds_like
@@ -70,8 +71,12 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
 
 def waits_after(flow: Flow, job: Placed) -> list[Command]:
     """The later `wait`s in the same script or step."""
-    later = (one for one in flow.commands if one.order > job.order and one.context is job.context)
-    return [one for one in later if one.facts.like == "wait"]
+    return [wait for wait in _waits(flow) if wait.order > job.order and wait.context is job.context]
+
+
+@once_per_flow
+def _waits(flow: Flow) -> list[Command]:
+    return [command for command in flow.commands if command.facts.like == "wait"]
 
 
 def likelihood_of_work(command: Command) -> Likelihood:
