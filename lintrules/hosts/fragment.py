@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lintrules.findings import NotRead, Unchecked
@@ -78,6 +78,8 @@ class Fragment:
 
     skip: Skip | None = None
     eaten: tuple[Eaten, ...] = ()
+    checkouts: Sequence[str] = ()
+    """The folders that hold a copy of the project, as seen from where it starts."""
     fails_on_change = False
     """The host fails it if it changes a file, as pre-commit does. So a formatter that rewrites is a check here."""
     function = ""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lintrules import hosts
 from lintrules.frontends.shell.nested import project_file
 from lintrules.frontends.shell.shell_options import with_flags
+from lintrules.hosts.folders import from_checkout
 from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.hosts.shells import interpreter, shebang_words
 from lintrules.hosts.targets import Target, Targets
@@ -87,7 +88,8 @@ class Launch(NamedTuple):
 
 def word_at(command: Command, index: int) -> str:
     """What it most likely is."""
-    return likely_text(command.arguments[index]) if HOLE in command.argv[index] else command.argv[index]
+    word = likely_text(command.arguments[index]) if HOLE in command.argv[index] else command.argv[index]
+    return from_checkout(word, command.fragment.checkouts) if "/" in word else word
 
 
 def launch_of(command: Command) -> Launch | None:

@@ -14,8 +14,6 @@ from lintrules.frontends.shell import Start
 from lintrules.frontends.start import LinkingBuilder
 from lintrules.hosts.fragment import Fragment, Shell
 from lintrules.hosts.plan import Checkout, Download, Job, Plan, Step, Template, Upload, Use
-from lintrules.hosts.rewrite import substitute
-from lintrules.hosts.windows import is_plain
 from lintrules.ir import graph
 from lintrules.ir.builder import Builder
 from lintrules.ir.commands import Command
@@ -182,8 +180,8 @@ class Steps:
         holes = {at: expressions.string(expression, names) for at, expression in step.holes.items()}
         if fragment.language != "plan" and self._run.may_trace(fragment):
             return Done(self._script(fragment, holes, {**self._machine.environment, **own}))
-        if builder.is_thorough and fragment.is_for_windows and is_plain(fragment.text.content):
-            return Done(self._script(_as_posix(fragment), holes, {**self._machine.environment, **own}))
+        if builder.is_thorough and fragment.is_for_windows and (translated := _as_posix(fragment)):
+            return Done(self._script(translated, holes, {**self._machine.environment, **own}))
         with builder.program(site, fragment) as frame:
             files = self._transfer(step.transfer, names) if step.transfer else []
             if step.use:
@@ -323,9 +321,14 @@ def result_of(machine: Machine, readings: list[Value], ran: Value, succeeded: Va
     return readings[-1]
 
 
-def _as_posix(step: Fragment) -> Fragment:
-    """The last program's status counts, as there. Whether an earlier one's does depends on the host and its version."""
+def _as_posix(step: Fragment) -> Fragment | None:
+    """The last program's status counts, as there. On GitHub an earlier one's does not, and other hosts differ."""
+    from lintrules.hosts.straight_steps import as_posix
+
+    is_known = step.host == "github"
+    text = as_posix(step.text, keeps_status=is_known)
+    if text is None:
+        return None
     fragment = copy(step)
-    fragment.language, fragment.shell, fragment.shell_known = "shell", Shell(), False
-    fragment.text = substitute(step.text, r"\\", "/")
+    fragment.language, fragment.shell, fragment.shell_known, fragment.text = "shell", Shell(), is_known, text
     return fragment

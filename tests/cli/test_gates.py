@@ -37,7 +37,6 @@ STEPS = {
         [TOLERATED, "- {if: steps.t.outcome == 'failure', run: exit 1}"],
         ['pytest || echo "BAD=1" >> "$GITHUB_ENV"', "- {if: env.BAD == '1', run: exit 1}"],
         ['- {name: Check the version, run: \'test "$(cat VERSION)" = "$GITHUB_REF_NAME"\'}'],
-        [r"- {shell: pwsh, run: 'venv\Scripts\pytest -q'}"],
         ['"$SHELLCHECK" a.sh'],
         ["vx cargo test"],
         ["go tool -modfile tools/go.mod golangci-lint run"],
@@ -80,9 +79,7 @@ STEPS = {
         [TOLERATED, "- {if: \"steps.t.outcome == 'failure' && github.ref == 'refs/heads/main'\", run: exit 1}"],
         ["pytest || give_up"],
         ["record --name unit -- go test ./..."],
-        ['- {shell: pwsh, run: "pytest\\npython -m build"}'],
         ["pytest || touch failed\nif [ -f failed ]; then exit 1; fi"],
-        ['- {name: Run the tests, shell: pwsh, run: "pytest\\nWrite-Host done"}'],
     ],
 }
 
@@ -92,6 +89,27 @@ def test_the_state_of_a_check(workspace, state, steps):
     found = listing(workspace, {WORKFLOW: workflow(*steps)})
     assert [(check["state"]) for check in found["checks"]] == [state], found["checks"]
     assert found["status"] == 0
+
+
+GUARD = "if ($LASTEXITCODE -ne 0) {\n  Write-Host 'no'\n  %s\n}"
+POWERSHELL = {
+    r"venv\Scripts\pytest -q": "enforced",
+    "$env:A = 'b'\n& \"pytest\" `\n  -k 'a|b' $env:A\nWrite-Host done": "enforced",
+    f"pytest\n{GUARD % 'exit $LASTEXITCODE'}\ngit status": "enforced",
+    "pytest; if ($LASTEXITCODE) { throw 'no' }; git status": "enforced",
+    f"pytest\ngo build\n{GUARD % 'exit 1'}": "masked",
+    f"pytest\n{GUARD % 'exit 0'}": "unknown",
+    f"$ErrorActionPreference = 'SilentlyContinue'\npytest\n{GUARD % 'throw'}\ngit status": "unknown",
+    "pytest\n$LASTEXITCODE = 0": "unknown",
+    "pytest\nexit 0": "unknown",
+    "pytest\npython -m build": "masked",
+}
+
+
+@pytest.mark.parametrize(("script", "state"), POWERSHELL.items())
+def test_a_step_in_powershell_that_only_starts_programs_is_followed(workspace, script, state):
+    step = f"- {{name: Run the tests, shell: pwsh, run: {json.dumps(script)}}}"
+    assert [check["state"] for check in listing(workspace, {WORKFLOW: workflow(step)})["checks"]] == [state]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +150,25 @@ def test_a_target_that_is_tried_twice_is_one_check(workspace):
 def test_a_container_is_followed_into_the_checkout_that_it_mounts(workspace, folder, state):
     step = f'docker run -v "$PWD:/src" -w {folder} image make test'
     found = listing(workspace, {WORKFLOW: workflow(step), "Makefile": "test:\n\tpytest | tee log\n"})
+    assert [check["state"] for check in found["checks"]] == [state]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "step", "state"),
+    [
+        ("path: ./src/app", "- {working-directory: src/app, run: sh bin/test.sh}", "masked"),
+        ("path: app", "- {working-directory: app/bin, run: sh test.sh}", "masked"),
+        ("path: app", "cd app\nsh bin/test.sh", "masked"),
+        ("path: app", "app/bin/test.sh", "masked"),
+        ("repository: '${{ github.event.pull_request.head.repo.full_name }}'", "bin/test.sh", "masked"),
+        ("path: app", "bin/test.sh", "unknown"),
+        ("path: app", "application/bin/test.sh", "unknown"),
+        ("path: app, repository: someone/else", "app/bin/test.sh", "unknown"),
+    ],
+)
+def test_a_checkout_in_a_folder_of_its_own_is_followed(workspace, inputs, step, state):
+    checkout = f"- {{uses: actions/checkout@v4, with: {{{inputs}}}}}"
+    found = listing(workspace, {WORKFLOW: workflow(checkout, step), "bin/test.sh": "#!/bin/sh\npytest | tee log\n"})
     assert [check["state"] for check in found["checks"]] == [state]
 
 

@@ -12,6 +12,7 @@ from lintrules.frontends.shell.programs import start
 from lintrules.frontends.shell.shell_options import with_flags, with_shopt
 from lintrules.frontends.shell.state import Tracer
 from lintrules.frontends.shell.words import calculate
+from lintrules.hosts.folders import from_checkout
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Op, Value
 from lintrules.ir.values import integer_of, likely_text, text_of
@@ -123,7 +124,8 @@ def _change_folder(sh: Tracer, node: nodes.Simple, arguments: Arguments) -> Valu
     command = start(sh, node, [name, *arguments], "hidden" if sh.stderr_hidden else "shown")
     command.ok = sh.builder.value(Op.STATUS, node, step=command)
     target = next((text for text in map(likely_text, arguments) if not text.startswith("-")), "~")
-    sh.folder = sh.builder.flow.project.resolve(sh.folder, target)
+    checkouts = () if sh.entered else sh.builder.context.fragment.checkouts
+    sh.folder = sh.builder.flow.project.resolve(sh.folder, from_checkout(target, checkouts))
     sh.entered = sh.builder.value(Op.UNKNOWN, node)
     return command.ok
 

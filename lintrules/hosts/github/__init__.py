@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import NamedTuple
 
 from lintrules.findings import NotRead
 from lintrules.hosts import shells
+from lintrules.hosts.folders import from_checkout
 from lintrules.hosts.fragment import Advice, Extraction, Fragment
 from lintrules.hosts.github.plan import action_of, job_of, plan_of, step_of
 from lintrules.hosts.plan import Step, Template, wiring
@@ -21,6 +23,7 @@ from lintrules.project import Project
 from lintrules.text import HOLE
 
 _UNIX = r"(?i)ubuntu|linux|mac"
+_OWN_REPOSITORY = r"|\$\{\{ *github\.(?:repository|event\.[\w.]*head(?:\.repo|_repository)\.full_name) *\}\}"
 
 
 class _Job(NamedTuple):
@@ -69,7 +72,7 @@ def extract(document: Document, project: Project) -> Extraction:
 def _steps(document: Document, project: Project, job: _Job, found: Extraction) -> list[Step]:
     steps = []
     runners = job.values(job.node["runs-on"])
-    in_project = _runs_in_project(project.relative(document.file), job)
+    checkouts = _checkouts(project.relative(document.file), job)
     for step in job.node["steps"].items:
         environment = templates(step["env"])
         variables = {name: value.text for name, value in (job.environment | environment).items()}
@@ -88,11 +91,12 @@ def _steps(document: Document, project: Project, job: _Job, found: Extraction) -
                 advice=advice,
                 role="step",
                 label=label,
-                folder=folder_of(project, folder) if in_project else None,
+                folder=_folder(project, folder, checkouts),
                 variables=variables,
                 advisory=advisory,
                 comments=document.comments(step),
             )
+            fragment.checkouts = () if folder else checkouts
             names_its_shell = step["run"] and (step["shell"] or job.default("shell") or job.node["container"])
             fragment.editable = _has_one_shell(step, job) if names_its_shell else _is_unix(job, runners)
             shells.add(found, fragment, runner)
@@ -176,10 +180,15 @@ def _advice(step: Node, job: _Job, written: Node, runner: Interpreter) -> Advice
     return Advice(pipefail, add_field(step, step["run"], "shell: bash"))
 
 
-def _runs_in_project(path: str, job: _Job) -> bool:
-    """Templates and published actions run in other projects, and a checkout can go into a folder of its own."""
-    checkouts = [
-        step["with"] for step in job.node["steps"].items if step["uses"].string.startswith("actions/checkout@")
-    ]
-    at_root = [inputs for inputs in checkouts if inputs["path"].string in ("", ".") and not inputs["repository"]]
-    return path.startswith((".github/", ".gitea/", ".forgejo/")) and (bool(at_root) or not checkouts)
+def _checkouts(path: str, job: _Job) -> list[str]:
+    """The folders of the workspace that hold this project. Templates and published actions run in other projects."""
+    if not path.startswith((".github/", ".gitea/", ".forgejo/")):
+        return []
+    found = [step["with"] for step in job.node["steps"].items if step["uses"].string.startswith("actions/checkout@")]
+    own = (inputs for inputs in found if re.fullmatch(_OWN_REPOSITORY, inputs["repository"].string))
+    return [posixpath.normpath(inputs["path"].string) for inputs in own] if found else ["."]
+
+
+def _folder(project: Project, written: str, checkouts: list[str]) -> str | None:
+    inside = from_checkout(written, checkouts)
+    return folder_of(project, inside) if "." in checkouts or inside != written else None

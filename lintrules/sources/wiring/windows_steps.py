@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.analysis.wording import shown
-from lintrules.hosts.windows import programs_in
+from lintrules.hosts.straight_steps import starts_in
 from lintrules.ir.graph import Flow
 from lintrules.knowledge.commands import WORK, Programs
 from lintrules.sources.wiring.conditions import never_runs
@@ -27,12 +27,13 @@ def overwritten_statuses(flow: Flow) -> Iterator[Hazard]:
             continue
         if any(one.is_tolerated for one in step.outward()) or never_runs(flow, step.branch):
             continue
-        lines = programs_in(fragment.text)
+        starts = starts_in(fragment.text.content)
+        lines = [fragment.text.slice(one.start, one.end) for one in starts]
         facts = [flow.knowledge.index(Programs).find(line.content.split()) for line in lines]
         # The shell's own commands leave the status as it is.
         last = max((index for index, one in enumerate(facts) if one.kind in WORK and not one.guessed), default=0)
-        for line, one in zip(lines[:last], facts, strict=False):
-            checker = one.checker
+        for line, one, start in zip(lines[:last], facts, starts, strict=False):
+            checker = None if start.is_guarded else one.checker
             if checker and one.kind == "check" and checker.verdict(line.content.split()[1:]) == "fails":
                 is_redone = checker.role == "types" and lines[last].content.split()[0] == line.content.split()[0]
                 doubt = "the last command does not compile the same code" * is_redone
