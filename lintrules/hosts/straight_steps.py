@@ -51,7 +51,7 @@ def as_posix(script: Text, *, keeps_status: bool) -> Text | None:
     gap = ""
     for start, end, is_guarded in starts:
         builder.put(gap.ljust(start - builder.length), builder.length, start)
-        builder.extend(substitute(script.slice(start, end), r"`\n|\\|(?i:\$env:)", _spelled_for_posix))
+        builder.extend(substitute(script.slice(start, end), r"`\n|\\|(?i:\$env:|^cd\b)", _spelled_for_posix))
         gap = "||exit 1\n" if is_guarded else "\n"
     rest = script.content[builder.length :].strip()
     builder.put(gap + ":" * bool(rest and not keeps_status), builder.length, len(script.content))
@@ -59,4 +59,4 @@ def as_posix(script: Text, *, keeps_status: bool) -> Text | None:
 
 
 def _spelled_for_posix(piece: re.Match[str]) -> str:
-    return {"`\n": "  ", "\\": "/"}.get(piece[0], "$env_")
+    return {"`\n": "  ", "\\": "/", "$env:": "$env_", "cd": "cd"}[piece[0].lower()]

@@ -107,6 +107,14 @@ def names_a_chore(label: str) -> bool:
     return row_pattern("phrases", "chore_step").search(label) is not None
 
 
+def names_housekeeping(words: str) -> bool:
+    return row_pattern("phrases", "housekeeping").search(" ".join(words_in(words))) is not None
+
+
+def names_a_verdict(words: str) -> bool:
+    return row_pattern("phrases", "check_verb").search(" ".join(words_in(words))) is not None
+
+
 def names_tests(name: str) -> bool:
     return row_pattern("phrases", "test_run").search(name) is not None
 

@@ -49,6 +49,10 @@ STEPS = {
         ["diff -u config.toml sample/config.toml"],
         ["- uses: golangci/golangci-lint-action@v8"],
         ["valgrind --error-exitcode=1 ./unit"],
+        ["- {name: Smoke test, run: curl -f localhost/ready}"],
+        ["- {name: Smoke test, run: 'for i in 1 2; do curl -f localhost && exit 0; done; exit 1'}"],
+        ["- {name: Check for markers, run: '! cat a b | grep FIXME'}"],
+        ["""- {name: Check the size, run: 'if [ "$(stat -c%s app)" -gt 900 ]; then exit 1; fi'}"""],
     ],
     "advisory": [
         ["pytest || true"],
@@ -73,11 +77,14 @@ STEPS = {
     "unknown": [
         ["make test"],
         ["node scripts/check.js"],
+        ["- {name: Check the sizes, run: 'node sizes.js || exit 1'}"],
+        ["- {name: Check the sizes, run: 'if ! node sizes.js; then exit 1; fi'}"],
         ["- uses: somebody/lint-action@v1"],
         ['pytest || rc=$?\nif [ "$STRICT" = 1 ]; then exit "${rc:-0}"; fi'],
         ['rc=0\npytest || rc=$?\nif [ -f waiver ]; then exit 0; fi\nexit "$rc"'],
         [TOLERATED, "- {if: \"steps.t.outcome == 'failure' && github.ref == 'refs/heads/main'\", run: exit 1}"],
         ["pytest || give_up"],
+        ['for m in a b; do pytest "$m" & pids[$m]=$!; done\nfor m in a b; do wait "${pids[$m]}"; done'],
         ["record --name unit -- go test ./..."],
         ["pytest || touch failed\nif [ -f failed ]; then exit 1; fi"],
     ],
@@ -126,6 +133,19 @@ def test_a_step_in_powershell_that_only_starts_programs_is_followed(workspace, s
 def test_a_script_in_another_language_must_stand_alone_and_be_able_to_fail(workspace, script, state):
     found = listing(workspace, {WORKFLOW: workflow("node check.js"), "check.js": script})
     assert [check["state"] for check in found["checks"]] == [state]
+
+
+@pytest.mark.parametrize(("body", "state"), [("os.Exit(1)", "enforced"), ("fmt.Println(faults)", "unknown")])
+def test_a_go_package_is_read_like_a_script(workspace, body, state):
+    files = {"tools/docs/main.go": "package main", "tools/docs/end.go": body, "tools/docs/end_test.go": "os.Exit(1)"}
+    found = listing(workspace, {WORKFLOW: workflow("- {name: Lint the docs, run: go run ./tools/docs}"), **files})
+    assert [check["state"] for check in found["checks"]] == [state]
+
+
+def test_a_named_step_is_listed_by_its_test_and_not_by_its_clearing_up(workspace):
+    files = {"run.sh": "#!/bin/sh\nset -e\nkubectl apply -f app.yaml\nkubectl get pods | grep Running\n"}
+    found = listing(workspace, {WORKFLOW: workflow('- {name: Run e2e, run: "./run.sh\\n./cleanup.sh"}'), **files})
+    assert [(check["command"], check["state"]) for check in found["checks"]] == [("./run.sh", "enforced")]
 
 
 @pytest.mark.parametrize(("verdict", "state"), [("exit 1", "enforced"), ("echo listed", "unknown")])
@@ -242,6 +262,7 @@ def test_a_file_that_is_named_is_an_entry_point(workspace):
         {"README.md": "# Nothing\n"},
         {"examples/.github/workflows/ci.yml": workflow("pytest")},
         {WORKFLOW: workflow("echo hello")},
+        {WORKFLOW: workflow("./e2e-cleanup.sh", "make ci-logs", "for i in 1 2; do go build && exit 0; done; exit 1")},
     ],
 )
 def test_no_check_is_no_success(workspace, files):

@@ -23,6 +23,7 @@ def make(root, content, **others):
         "define each\necho $(1)\n\nendef\nall:\n\t$(foreach x,a b,$(call each,$(x)))",
         "all: A = own\nA = global\nall: Makefile\n\techo $(A) $< $^ $(if $(A),yes,no) $(subst w,-,$(A))",
         "define rule\n$(1):\n\techo $$@ $$$$x\nendef\n$(eval $(call rule,all))",
+        ".RECIPEPREFIX +=\nall:\n\techo a",
         ".RECIPEPREFIX = >\nN = A\nA_X = v\nall:\n> $(RM) $($(N)_X) $(info )",
     ],
 )

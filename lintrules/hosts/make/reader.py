@@ -110,7 +110,7 @@ class Makefile:
         spans = syntax.line_spans(text.content)
         for start, end in spans:
             line = text.slice(start, end)
-            prefix = self._recipe_prefix()
+            prefix = self._recipe_prefix(line.content)
             if self._rule and line.content.startswith(prefix):
                 self._add_recipe_line(self._rule, substitute(rest(line, 1), f"(?<=\n){re.escape(prefix)}", ""))
             elif define := re.match(syntax.DEFINE, line.content):
@@ -134,9 +134,11 @@ class Makefile:
     def _reject(self, line: Text, reason: str) -> None:
         self.parts[line.file.path].rejected.append((line.span(), reason))
 
-    def _recipe_prefix(self) -> str:
+    def _recipe_prefix(self, line: str) -> str:
+        """A bare `+=` makes it a space before make 4.3, and has left it a tab since."""
         chosen = self.variables.get(".RECIPEPREFIX")
-        return (chosen.values[-1].content[:1] if chosen else "") or "\t"
+        prefix = chosen.values[-1].content[:1] if chosen else ""
+        return "\t" if not prefix or (prefix == " " and line.startswith("\t")) else prefix
 
     def _add_recipe_line(self, rule: Rule, line: Text) -> None:
         self._extend_recipe(rule, line)
@@ -169,7 +171,7 @@ class Makefile:
             self.exported.update(argument.split())
         elif keyword in syntax.OTHER_DIRECTIVES:
             self._expander.expand(line)
-        elif raw.content.startswith(self._recipe_prefix()):
+        elif raw.content.startswith(self._recipe_prefix(raw.content)):
             self._may_be_in_rule = may_be_in_rule
             if self._expander.expand(line).content.strip() and not may_be_in_rule and not self._conditions:
                 self._reject(line, "make stops here with `recipe commences before first target`")

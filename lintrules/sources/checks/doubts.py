@@ -16,6 +16,7 @@ from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import path_key, upstream
 from lintrules.sources.checks.routes import where
+from lintrules.sources.commands import waits_after
 
 _MAX_TRIED = 8
 _TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.EXISTS)
@@ -37,8 +38,15 @@ def doubts(flow: Flow, check: Command, failure: Possibility, success: Possibilit
         yield f"whether {where(flow, stop)} fails the run over it is not known"
     if any(isinstance(step, Effect) and step.act is Act.STORE and step.name == "output" for step in failure.steps):
         yield "its result goes to code that is out of sight"
+    if check.background and any(wait.options.operands for wait in _waits_around(flow, check)):
+        yield "it runs in the background, and a later `wait` may be for it"
     if failure.exhausted:
         yield "following its failure ran out of budget"
+
+
+def _waits_around(flow: Flow, check: Command) -> list[Command]:
+    """Those whose process is not known."""
+    return [wait for wait in waits_after(flow, check) if not wait.ok.inputs]
 
 
 def fails_on_last_attempt(flow: Flow, check: Command, failure: Possibility, success: Possibility) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from lintrules.analysis.refusal import refusal_without
@@ -12,7 +13,7 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import glob_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import Programs
-from lintrules.knowledge.phrases import enforcing_flags, is_test_file
+from lintrules.knowledge.phrases import enforcing_flags, is_test_file, names_a_verdict, names_housekeeping
 from lintrules.sources.checks.tools import checker_of
 from lintrules.sources.traits import is_known_to
 
@@ -54,12 +55,18 @@ def _is_a_check(flow: Flow, command: Command) -> bool:
     is_told_to = command.facts.kind == "script" and enforcing_flags(" ".join(f"'{word}'" for word in command.argv))
     if is_told_to or hands_on_a_check(flow, command):
         return True
-    if command.facts.kind != "check" or command.understood:
+    if command.facts.kind != "check" or command.understood or _only_serves_checks(command):
         return False
     # What is asked for an answer, and what a test script starts, is mostly no check, whatever its name.
     paths = (*command.argv[:2], *map(glob_of, command.arguments[:2]))
     is_under_test = _is_a_test_script(flow, command.context) and not any(map(is_test_file, paths))
     return not is_under_test and command not in captured_commands(flow)
+
+
+def _only_serves_checks(command: Command) -> bool:
+    """As `e2e-cleanup.sh` and `make ci-logs` do, and `test-cleanup.sh` may not."""
+    name = " ".join(map(posixpath.basename, command.argv[:3]))
+    return names_housekeeping(name) and not names_a_verdict(name)
 
 
 def _is_a_test_script(flow: Flow, context: Context) -> bool:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.statuses import captured_commands, is_tested
 from lintrules.analysis.supposition import Supposition
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Context, Flow
-from lintrules.knowledge.phrases import names_a_check, names_a_chore, names_tests
+from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.phrases import names_a_check, names_a_chore, names_housekeeping, names_tests
+from lintrules.link.summaries import refuses
 from lintrules.sources.checks.cover import is_test
 from lintrules.sources.checks.inventory import checks_in, contexts_around
 from lintrules.sources.checks.opacity import judging_contexts
+from lintrules.sources.commands import is_script
 
 
 def named_checks(flow: Flow) -> Iterator[Command | Context]:
@@ -20,7 +24,8 @@ def named_checks(flow: Flow) -> Iterator[Command | Context]:
     known = set(checks_in(flow))
     holding = {context for check in known for context in contexts_around(check)}
     yield from _test_scripts(flow, known, holding)
-    last = {one.context: one for one in flow.commands if _may_be_a_check(flow, one)}
+    ranks = {one: rank for one in flow.commands if (rank := _rank(flow, one))}
+    last = {one.context: one for one in sorted(ranks, key=ranks.__getitem__)}
     # A smoke test may only ask a program for its version.
     tried = {one.context: one for one in flow.commands if one.facts.kind == "display" and one.language == "shell"}
     busy = {context.job for context in holding}
@@ -42,10 +47,16 @@ def named_checks(flow: Flow) -> Iterator[Command | Context]:
         found = unit if judges or is_unread else last.get(unit) if is_named else None
         found = found or (tried.get(unit) if is_named and names_tests(label) else None)
         # A step that always fails only passes on what its condition says.
-        if found is not None and not (unit.ok and Supposition({}).truth(unit.ok) is False):
+        if found is not None and not _always_fails(unit):
             recipes.update(map(_recipe_of, around))
             busy.add(unit.job)
             yield found
+
+
+def _always_fails(unit: Context) -> bool:
+    ways_out = (one for one in unit.region.effects() if one.act is Act.EXIT and one.context is unit)
+    may_pass = any(not refuses(one) and one.name != "end" for one in ways_out)
+    return unit.ok is not None and not may_pass and Supposition({}).truth(unit.ok) is False
 
 
 def _test_scripts(flow: Flow, known: set[Command], holding: set[Context]) -> Iterator[Command]:
@@ -70,10 +81,27 @@ def _is_a_step_or_recipe(context: Context) -> bool:
     return is_a_recipe or (branch is not None and branch.name == "step")
 
 
-def _may_be_a_check(flow: Flow, command: Command) -> bool:
-    is_program = not command.function and (not command.understood or command.callee is not None)
-    is_asked = command in captured_commands(flow) or is_tested(command.ok, "if", "while")
-    is_work = command.facts.kind in ("script", "build") or (
-        command.facts.kind == "unknown" and command.facts.wraps is None
-    )
-    return is_program and is_work and not (is_asked or command.background)
+def _rank(flow: Flow, command: Command) -> int:
+    """How well it can stand for the check in its step or recipe. 0 if not at all."""
+    facts = command.facts
+    is_a_question = is_tested(command.ok, "if", "while") and refusal_without(command.ok) is None
+    if command.function or (command.understood and command.callee is None) or command.background:
+        return 0
+    if is_a_question or command in captured_commands(flow):
+        return 0
+    is_work = facts.kind in ("script", "build") or (facts.kind == "unknown" and facts.wraps is None)
+    is_a_chore = names_housekeeping(" ".join(map(posixpath.basename, command.argv[:3])))
+    if is_work and not is_a_chore:
+        return 3
+    if command.language == "plan" or not names_a_check(command.fragment.label):
+        return 0
+    # Under a check's own name, a script may set up what it tests, and a request may be the test.
+    is_own = command.callee is not None or (facts.kind in WORK and is_script(command))
+    is_a_request = command.context.caller is None and _is_a_strict_probe(command)
+    return 2 - is_a_chore if is_work or is_own or is_a_request else 0
+
+
+def _is_a_strict_probe(command: Command) -> bool:
+    checker = command.facts.checker
+    is_strict = checker is not None and checker.role == "probe" and checker.verdict(command.argv[1:]) == "fails"
+    return is_strict and not is_tested(command.ok, "||", "&&") and command.pipeline is None

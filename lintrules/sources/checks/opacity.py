@@ -12,7 +12,7 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import upstream
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.hosts import script_signs
-from lintrules.knowledge.phrases import enforcing_flags, names_a_check, names_a_survey, names_tests
+from lintrules.knowledge.phrases import enforcing_flags, is_test_file, names_a_check, names_a_survey, names_tests
 from lintrules.knowledge.runners import task_runners
 from lintrules.knowledge.wiring import action_named
 from lintrules.link.summaries import refuses
@@ -23,6 +23,8 @@ _PASS_ON = (Op.STATUS, Op.ENDED, Op.PASSED, Op.MERGE, Op.LOOPED, Op.CARRIED, Op.
 _QUOTED_WORD = r"""[(\[,] *["'`](?:[\w./-]*/)?([\w-]+)["'` ]"""
 """How a call names the program that it starts."""
 _RUN_CODE = ("check", "build", "script")
+_PASSED_ON = (*_RUN_CODE, "install", "deploy", "migrate")
+"""To stop because such work has failed is no test of one's own."""
 _NOT_KNOWN = "it is not known whether it fails on a fault"
 
 
@@ -48,7 +50,7 @@ def why_not_known(flow: Flow, check: Command) -> str:
 def _flag_left_out(flow: Flow, check: Command) -> str:
     """Many scripts only report, unless they are told to enforce."""
     paths = (flow.project.resolve(check.folder, word) for word in check.argv[:3] if "." in word or "/" in word)
-    scripts = filter(None, (flow.project.read(path) for path in paths if path))
+    scripts = filter(None, (flow.project.read(path) for path in (*paths, *_sources_of(flow, check)) if path))
     known = [flag for file in scripts for flag in enforcing_flags(file.content)]
     return known[0] if known and not enforcing_flags(" ".join(f"'{word}'" for word in check.argv)) else ""
 
@@ -64,7 +66,14 @@ def judging_contexts(flow: Flow) -> set[Context]:
     stops = (*flow.effects[Act.EXIT], *flow.effects[Act.ASSERT], *flow.effects[Act.RAISE])
     found = {stop.context for stop in stops if (stop.act is Act.RAISE or refuses(stop)) and _rests_on_data(stop)}
     tests = (one for one in flow.commands if _answers_by_status(one))
-    return found | {one.context for one in tests if one.ok is one.context.ok or refusal_without(one.ok)}
+    return found | {one.context for one in tests if _decides(one) or refusal_without(one.ok)}
+
+
+def _decides(test: Command) -> bool:
+    """The status of its step or script is its own, or the opposite."""
+    ok = test.context.ok
+    ends = (test.ok, test.pipeline.ok) if test.pipeline and test.pipeline.stages[-1].command is test else (test.ok,)
+    return ok is not None and not set(ends).isdisjoint(upstream(ok, lambda one: one.op in (Op.NOT, Op.ENDED)))
 
 
 def _answers_by_status(command: Command) -> bool:
@@ -73,15 +82,21 @@ def _answers_by_status(command: Command) -> bool:
 
 
 def _rests_on_data(stop: Effect) -> bool:
-    guards = (test for region in stop.region.outward() if region.inner is stop.context for test, _ in region.guards)
-    behind = (one for test in (stop.value, *guards) if test for one in upstream(test))
-    is_after_a_way_out = stop.region is stop.context.region and stop.act is Act.EXIT
-    return is_after_a_way_out or any(map(_is_data, behind))
+    """An exit that nothing guards rests on the tests of the ways out before it."""
+    is_last = stop.region is stop.context.region and stop.act is Act.EXIT
+    ways = [one for one in stop.region.effects() if one.act is Act.EXIT] if is_last else [stop]
+    regions = (region for way in ways for region in way.region.outward() if region.inner is stop.context)
+    tests = (stop.value, *(test for region in regions for test, _ in region.guards))
+    return any(_is_data(one) for test in tests if test for one in upstream(test))
 
 
 def _is_data(value: Value) -> bool:
     if isinstance(value.step, Command) and not value.step.understood:
-        return value.step.facts.kind != "local" and value.step.facts.wraps is None
+        facts = value.step.facts
+        is_relayed = value.op is Op.STATUS and facts.kind in _PASSED_ON and value.step.callee is None
+        return facts.kind != "local" and facts.wraps is None and not is_relayed
+    if value.op is Op.COMPARE and value.name in ("<", "<=", ">", ">="):  # A measure is held against a limit.
+        return any(one.op is Op.OUTPUT for one in upstream(value))
     return value.language != "plan" and value.op in (
         Op.FILE,
         Op.PATHS,
@@ -139,16 +154,25 @@ def always_passes(check: Command) -> bool:
 
 def _stands_alone(flow: Flow, check: Command) -> bool:
     """It runs a script in another language that has a failing exit, and starts no checker, task or script."""
-    word = next((word for word in check.argv[:4] if script_signs(word)), "")
-    signs, path = script_signs(word), flow.project.resolve(check.folder, word)
-    if signs is None or path is None:
+    paths = _sources_of(flow, check)
+    signs = script_signs(paths[0]) if paths else None
+    code = "\n".join(file.content for file in map(flow.project.read, paths) if file)
+    if signs is None or not re.search(signs.fails, code):
         return False
-    file = flow.project.read(path)
-    if file is None or not re.search(signs.fails, file.content):
-        return False
-    if not re.search(signs.starts, file.content):
+    if not re.search(signs.starts, code):
         return True
     programs = flow.knowledge.index(Programs)
-    started = {word: programs.find([word]) for word in re.findall(_QUOTED_WORD, file.content) if programs.has_row(word)}
+    started = {word: programs.find([word]) for word in re.findall(_QUOTED_WORD, code) if programs.has_row(word)}
     runs_more = (one.kind in _RUN_CODE or one.wraps is not None or one.interpreter for one in started.values())
     return bool(started) and not any(runs_more) and task_runners().keys().isdisjoint(started)
+
+
+def _sources_of(flow: Flow, check: Command) -> list[str]:
+    """The script that it names, or the files of the Go package that it runs."""
+    project = flow.project
+    words = [word for word in check.argv[1:] if not word.startswith("-")]
+    package = words[1] if check.program == "go" and words[:1] == ["run"] and len(words) > 1 else ""
+    if package.startswith(".") and (folder := project.resolve(check.folder, package)) and not script_signs(package):
+        return [path for path in project.glob(f"{folder}/*.go") if not is_test_file(path)]
+    script = next((word for word in (check.argv[0], *words[:3]) if script_signs(word)), "")
+    return [path] if script and (path := project.resolve(check.folder, script)) else []
