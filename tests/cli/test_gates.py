@@ -262,7 +262,8 @@ def test_a_file_that_is_named_is_an_entry_point(workspace):
         {"README.md": "# Nothing\n"},
         {"examples/.github/workflows/ci.yml": workflow("pytest")},
         {WORKFLOW: workflow("echo hello")},
-        {WORKFLOW: workflow("./e2e-cleanup.sh", "make ci-logs", "for i in 1 2; do go build && exit 0; done; exit 1")},
+        {WORKFLOW: workflow("./e2e-cleanup.sh", "make ci-logs")},
+        {WORKFLOW: workflow("for i in 1 2; do npm ci && exit 0; done; exit 1")},
     ],
 )
 def test_no_check_is_no_success(workspace, files):

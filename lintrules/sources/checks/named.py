@@ -97,8 +97,10 @@ def _rank(flow: Flow, command: Command) -> int:
         return 0
     # Under a check's own name, a script may set up what it tests, and a request may be the test.
     is_own = command.callee is not None or (facts.kind in WORK and is_script(command))
-    is_a_request = command.context.caller is None and _is_a_strict_probe(command)
-    return 2 - is_a_chore if is_work or is_own or is_a_request else 0
+    is_in_a_step = command.context.caller is None or command.context.caller.language == "plan"
+    if is_a_chore:
+        return int(is_in_a_step and (is_work or is_own))
+    return 2 if is_own or (is_in_a_step and _is_a_strict_probe(command)) else 0
 
 
 def _is_a_strict_probe(command: Command) -> bool:

@@ -82,8 +82,10 @@ def _answers_by_status(command: Command) -> bool:
 
 
 def _rests_on_data(stop: Effect) -> bool:
-    """An exit that nothing guards rests on the tests of the ways out before it."""
+    """An `exit 1` that nothing guards rests on the tests of the ways out before it."""
     is_last = stop.region is stop.context.region and stop.act is Act.EXIT
+    if is_last and (stop.value is None or stop.value.op is not Op.CONSTANT):
+        return True
     ways = [one for one in stop.region.effects() if one.act is Act.EXIT] if is_last else [stop]
     regions = (region for way in ways for region in way.region.outward() if region.inner is stop.context)
     tests = (stop.value, *(test for region in regions for test, _ in region.guards))
