@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from lintrules.knowledge.additions import Addition
 from lintrules.knowledge.checkers import Checker, Checkers
 from lintrules.knowledge.phrases import words_in
-from lintrules.knowledge.tables import Knowledge, table
+from lintrules.knowledge.tables import Knowledge, Row, table
 from lintrules.text import HOLE
 
 Kind = Literal[
@@ -52,6 +53,8 @@ class Program(NamedTuple):
     flags_first: bool = False
     single_dash: bool = False
     wraps: int | None = None
+    wraps_after: str = ""
+    takes_an_image: bool = False
     runs: str = ""
     elsewhere: bool = False
     needs_input: bool = False
@@ -129,6 +132,8 @@ class Programs:
         if name not in self._rows and not self._checkers.knows(name):
             return self._guess(argv)
         facts = self._walk(name, argv) if name in self._rows else Program(steady=True)
+        if facts.wraps_after or facts.takes_an_image:
+            facts = facts._replace(wraps=_operands_before_command(facts, argv))
         if facts.wraps is None and (checker := self._checkers.find((name, *argv[1:]), facts.subcommand)):
             facts = called_as(checker, facts, argv[1:])
         elif name not in self._rows:
@@ -148,6 +153,8 @@ class Programs:
             if " ".join(key) in self._rows:
                 facts = self._row(key, facts)
                 remaining = facts.depth
+            elif " ".join(wide := (*key, "*", *argv[index + 1 : index + 2])) in self._rows:
+                return self._row(wide, facts)._replace(subcommand=(*key[1:], *argv[index : index + 2]))
             elif (
                 word.startswith("--") and remaining < facts.depth and self.kind_of_name("".join(facts.subcommand[-1:]))
             ):
@@ -228,6 +235,9 @@ class Programs:
 
 _UNKNOWN = Program()
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|vendor/bin)/")
+_OTHER_START = re.compile(r"--entrypoint|--detach$|-[it]*d[it]*$")
+_MAJOR_VERSION = re.compile(r"^(\w+\.\w+/.+)/v\d+(?=@|$)")
+"""The end of a Go module's path, which is no part of its program's name."""
 
 
 def called_as(checker: Checker, facts: Program, arguments: Sequence[str]) -> Program:
@@ -257,6 +267,31 @@ def called_as(checker: Checker, facts: Program, arguments: Sequence[str]) -> Pro
     )
 
 
+def _operands_before_command(facts: Program, argv: Sequence[str]) -> int | None:
+    """For a wrapper that has no fixed number of them."""
+    start = first = argv.index(facts.subcommand[-1]) + 1
+    while first < len(argv) and argv[first].startswith("-") and argv[first] != "--":
+        first += 1 + facts.takes.get(argv[first], 0)
+    if not facts.takes_an_image:
+        marks = (at for at in range(start, len(argv)) if argv[at] in facts.wraps_after.split())
+        return next((max(at + 1 - first, 0) if "--" not in argv[first : first + 1] else 0 for at in marks), facts.wraps)
+    is_plain = first < len(argv) and not any(_OTHER_START.match(word) for word in argv[start:first])
+    # The image's name is then left to stand for its program.
+    return 0 if is_plain and program_of_image(argv[first], has_arguments=first + 1 < len(argv)) else facts.wraps
+
+
+@cache
+def _images() -> Mapping[str, Row]:
+    return {name: row for row in table("commands")["image"] for name in row["names"].split()}
+
+
+def program_of_image(image: str, *, has_arguments: bool = False) -> str:
+    """What a published image starts, whatever its registry and tag. Empty if that is not known."""
+    name = "/".join(image.partition("@")[0].lower().split("/")[-2:]).partition(":")[0]
+    row = _images().get(name)
+    return "" if row is None or (has_arguments and row.get("only_alone")) else row["runs"]
+
+
 def _takes_empty(facts: Program, arguments: str) -> bool:
     is_excepted = bool(facts.takes_empty_with and re.search(facts.takes_empty_with, arguments))
     return is_excepted or not re.search(facts.needs_input_with, arguments)
@@ -264,7 +299,9 @@ def _takes_empty(facts: Program, arguments: str) -> bool:
 
 def program_name(path: str) -> str:
     """`/usr/bin/python3.12` is `python`, `bin/kubectl-v1.30.2` is `kubectl`, and `eslint@9` is `eslint`."""
-    name = path.rpartition("/")[2]
+    name = path
+    if "/" in path:
+        name = program_of_image(path) or _MAJOR_VERSION.sub(r"\1", path).rpartition("/")[2]
     name = name.partition("@")[0].partition("==")[0] or name
     name = name.removesuffix(".exe").removesuffix(".bat").removesuffix(".cmd")
     if "-v" in name:

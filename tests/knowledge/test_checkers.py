@@ -101,6 +101,25 @@ def test_each_checker_that_needs_no_flag_is_a_check(tmp_path):
         ("trivy --cache-dir cache image app", "trivy image: lacks its flag"),
         ("terraform -chdir=infra fmt -check", "terraform fmt: fails"),
         ("docker compose -f test.yml up --exit-code-from tests", "docker compose up: fails"),
+        ("go run -modfile tools/go.mod github.com/google/go-licenses/v2@v2.0.1 check .", "go-licenses check: fails"),
+        ("bun x vitest run", "vitest run: fails"),
+        ("npx tsx --test a.test.ts", "tsx: fails"),
+        ("yarn workspace @shop/db exec prisma validate", "prisma validate: fails"),
+        ("mise exec -- eslint .", "eslint: fails"),
+        ("mise x -C web node@20 go -- eslint -- a.js", "eslint: fails"),
+        ("mise exec eslint .", "eslint: fails"),
+        ("nix develop -c eslint -c a.json", "eslint: fails"),
+        ("nix develop .#ci --command cargo clippy", "cargo clippy: lacks its flag"),
+        ("cargo hack --feature-powerset --depth 2 clippy -- -D warnings", "cargo hack clippy: fails"),
+        ("php artisan test", "artisan test: fails"),
+        ("python manage.py check --deploy", "manage.py check: lacks its flag"),
+        ("./gradlew :app:lintDebug", "gradlew: fails"),
+        ("mvn org.owasp:dependency-check-maven:check", "mvn: lacks its flag"),
+        ("mvn dependency-check:check -DfailBuildOnCVSS=7", "mvn: fails"),
+        ("docker run --rm -v .:/mnt koalaman/shellcheck:$tag a.sh", "shellcheck: fails"),
+        ("podman run mirror.test:5000/aquasec/trivy:1@sha256:ab image app", "trivy image: lacks its flag"),
+        ("docker run -i hadolint/hadolint < Dockerfile", "hadolint: fails"),
+        ("docker run -i hadolint/hadolint hadolint --no-fail -", "hadolint: told to pass"),
     ],
 )
 def test_a_check_is_known_however_it_is_started(tmp_path, line, ending):
@@ -132,6 +151,14 @@ def test_a_check_is_known_however_it_is_started(tmp_path, line, ending):
         ("python -u run.py pytest", "script"),
         ("go run ./cmd/revive", "script"),
         ("yarn prettier", "script"),
+        ("python manage.py makemigrations", "script"),
+        ("docker run -d aquasec/trivy image", "unknown"),
+        ("docker run --entrypoint ls koalaman/shellcheck", "local"),
+        ("docker run acme/shellcheck", "script"),
+        ("nix develop", "unknown"),
+        ("xcodebuild -scheme test build", "build"),
+        ("helm dependency build", "install"),
+        ("helm dependency list", "query"),
     ],
 )
 def test_a_call_that_checks_nothing_has_the_kind_of_what_it_does(tmp_path, line, kind):
@@ -164,6 +191,10 @@ def test_the_kind_and_the_row_may_differ(tmp_path, line, kind, ending):
         ("enricomi/publish-unit-test-result-action/linux --action_fail true", "check", "fails"),
         ("codecov/codecov-action --fail_ci_if_error true", "display", "lacks its flag"),
         ("cypress-io/github-action --runTests false", "install", "fails"),
+        ("snyk/actions/node", "check", "fails"),
+        ("snyk/actions/node --command monitor", "display", "fails"),
+        ("fossas/fossa-action --api-key a", "check", "told to pass"),
+        ("fossas/fossa-action --run-tests true", "check", "fails"),
     ],
 )
 def test_an_action_is_known_by_its_inputs(use, kind, verdict):
@@ -198,6 +229,31 @@ def test_a_check_that_its_settings_may_excuse_is_not_called_enforced(workspace, 
 @pytest.mark.parametrize(("value", "state"), [("false", "enforced"), ("true", "unknown")])
 def test_a_variable_excuses_a_check_only_by_its_value(workspace, value, state):
     workspace.write(workflow(f"uses: super-linter/super-linter@v7\n        env:\n          DISABLE_ERRORS: {value}"))
+    assert states(workspace) == [state]
+
+
+@pytest.mark.parametrize(
+    ("step", "inputs", "expected"),
+    [
+        ("docker://rhysd/actionlint:1.7.12", "args: -color", ["enforced"]),
+        ("docker://ghcr.io/aquasecurity/trivy:1", "args: fs .", ["masked"]),
+        ("docker://aquasec/trivy", "args: fs --exit-code 1 .", ["enforced"]),
+        ("docker://aquasec/trivy", "args: clean --all", []),
+        ("docker://rhysd/actionlint", "entrypoint: ls", []),
+        ("snyk/actions/setup@v1", "snyk-version: latest", []),
+        ("devcontainers/ci@v0.3", "runCmd: pytest", ["enforced"]),
+    ],
+)
+def test_a_step_is_known_by_what_it_starts(workspace, step, inputs, expected):
+    workspace.write(workflow(f"uses: {step}\n        with:\n          {inputs}"))
+    assert states(workspace) == expected
+
+
+@pytest.mark.parametrize(("value", "state"), [("true", "enforced"), ("false", "advisory")])
+def test_a_workflow_from_another_repository_may_have_a_row(workspace, value, state):
+    uses = "google/osv-scanner-action/.github/workflows/osv-scanner-reusable.yml@v2"
+    text = f"on: push\njobs:\n  main:\n    uses: {uses}\n    with:\n      fail-on-vuln: {value}\n"
+    workspace.write({".github/workflows/ci.yml": text})
     assert states(workspace) == [state]
 
 
