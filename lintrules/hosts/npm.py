@@ -22,17 +22,11 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     found = Extraction()
     if '"scripts"' not in file.content:
         return found
-    try:
-        json.loads(file.content, parse_int=str)
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"not valid JSON: {error.msg}", error.pos) from None
-    except RecursionError:
-        raise Unreadable("JSON nested too deeply to read") from None
     relative = project.relative(file)
     runner = _script_shell(project, relative)
     found.targets = Targets("npm", relative)
     steps: dict[str, tuple[Span, Fragment | Use]] = {}
-    for name, script in _scripts(file):
+    for name, script in scripts_in(file):
         # Keys such as "//" and "_comment" hold prose.
         if script.content.strip() and not re.match(r"\W*(?://|#|$)|_*comment|[-=*]{2}", name):
             fragment = Fragment("shell", script, "npm", advice=_advice(runner), role="step", label=name)
@@ -47,15 +41,21 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     return found
 
 
-def _scripts(file: SourceFile) -> Iterator[tuple[str, Text]]:
+def scripts_in(file: SourceFile, *, has_lists: bool = False) -> Iterator[tuple[str, Text]]:
     """The name and value of each string in the top-level `scripts` object."""
+    try:
+        json.loads(file.content, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"not valid JSON: {error.msg}", error.pos) from None
+    except RecursionError:
+        raise Unreadable("JSON nested too deeply to read") from None
     path: list[str] = []
     key = ""
     for token in re.finditer(rf"({json_text.STRING})(\s*:)?|[{{}}\[\]]", file.content):
         if token[2]:
             key = json.loads(token[1])
         elif token[1]:
-            if path == ["{", "{scripts"]:
+            if path == ["{", "{scripts"] or (has_lists and path == ["{", "{scripts", f"[{key}"]):
                 yield key, json_text.decoded(file.text, *token.span())
         elif token[0] in "{[":
             path.append(token[0] + key)

@@ -53,6 +53,8 @@ class Program(NamedTuple):
     flags_first: bool = False
     single_dash: bool = False
     wraps: int | None = None
+    task_flags: str = ""
+    package: str = ""
     wraps_after: str = ""
     takes_an_image: bool = False
     runs: str = ""
@@ -159,6 +161,8 @@ class Programs:
                 word.startswith("--") and remaining < facts.depth and self.kind_of_name("".join(facts.subcommand[-1:]))
             ):
                 break  # The verb has come, so a later word is some option's value.
+            elif word.partition("=")[0] in facts.task_flags.split() and "=" in word:
+                return self._with_word(facts, word.partition("=")[2])
             elif word.startswith(("-", "+")):
                 index += facts.takes.get(word, 0) or word in facts.leading.split()
             elif (facts.interpreter or facts.starts_tools) and (tool := self._started(facts, argv[index - 1 :])):

@@ -117,8 +117,8 @@ def _targets_in(file: SourceFile, host: str, given: Mapping[str, str], project: 
             from lintrules.hosts import nox
 
             return nox.targets(file, project)
-        case "hatch" | "pdm" | "poe":
-            from lintrules.hosts import python_tasks
+        case "hatch" | "pdm" | "poe" | "pixi" | "mise" | "composer":
+            from lintrules.hosts import project_tasks
 
-            return python_tasks.targets(host, file, project)
+            return project_tasks.READERS[host](host, file, project)
     return hosts.extract(file, project).targets

@@ -334,3 +334,31 @@ def test_actions_and_workflows_of_this_repository_are_followed(workspace, root):
     assert {(check["path"], check["state"]) for check in found["checks"]} == {
         (".github/actions/x/action.yml", "enforced")
     }
+
+
+def test_no_check_runs_beside_a_call_of_a_workflow_that_cannot_be_called(workspace):
+    caller = workflow("ruff check") + "  call:\n    uses: ./.github/workflows/other.yml\n"
+    found = listing(workspace, {WORKFLOW: caller, ".github/workflows/other.yml": workflow("pytest")})
+    states = [(check["entry"].partition(":")[0] == WORKFLOW, check["state"]) for check in found["checks"]]
+    assert sorted(states) == [(False, "enforced"), (True, "skipped"), (True, "skipped")]
+
+
+@pytest.mark.parametrize(
+    "line", ["cargo make check-fmt", "mise lint", "composer test", "gulp lint", "nx affected --target=lint"]
+)
+def test_a_task_that_is_not_followed_is_listed_as_unknown(workspace, line):
+    assert [check["state"] for check in listing(workspace, {WORKFLOW: workflow(line)})["checks"]] == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"), [("lint", ["eslint .", "tsc -p ."]), ("build", []), ("test", ["jest"])]
+)
+def test_a_compiler_is_a_check_where_a_name_asks_for_one(workspace, script, expected):
+    scripts = {
+        "lint": "eslint . && npm run ts",
+        "build": "npm run ts",
+        "test": "npm run build && jest",
+        "ts": "tsc -p .",
+    }
+    files = {WORKFLOW: workflow(f"npm run {script}"), "package.json": json.dumps({"scripts": scripts})}
+    assert [check["command"] for check in listing(workspace, files)["checks"]] == expected

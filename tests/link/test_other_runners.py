@@ -1,4 +1,4 @@
-"""A thorough run follows workspaces, the runners of package scripts, and the tasks of Python's project managers."""
+"""A thorough run follows workspaces, the runners of package scripts, and the tasks of project managers."""
 
 import json
 
@@ -138,6 +138,61 @@ def test_python_tasks(tmp_path, line, expected, enforced):
     flow = thorough(tmp_path, line, {"pyproject.toml": PYPROJECT})
     assert reached(flow) == expected
     assert [name for name in NAMES if name in expected and stops(flow, name)] == enforced.split()
+
+
+MANAGERS = {
+    "pixi.toml": """
+[workspace]
+channels = []
+platforms = ["linux-64"]
+[tasks]
+a = "one; two"
+test = {cmd = ["three", "x", "&&", "four"], depends-on = [{task = "a"}]}
+twice = "one"
+[feature.f.tasks]
+b = "one\\ntwo"
+twice = "two"
+[environments]
+f = ["f"]
+""",
+    "mise.toml": """
+[tasks]
+a = {run = "one; two", alias = "short"}
+all = {run = ["three", {task = "a"}, "four\\n"]}
+"lint:x" = "one | two"
+b = {depends = ["lint:*"], depends_post = ["c y"]}
+c = "three"
+other = {run = "one", shell = "node -e"}
+""",
+    "composer.json": json.dumps(
+        {
+            "scripts": {
+                "a": "one; two",
+                "all": ["Composer\\Config::disableProcessTimeout", "@a x", "@putenv A=1", "three"],
+            }
+        }
+    ),
+}
+MANAGED = [
+    ("pixi run a -k", "one, two -k", "two"),
+    ("pixi run --frozen test", "one, two, three x, four", "two three four"),
+    ("pixi run -e f b", "one two", "one"),
+    ("pixi run -e f twice", "", ""),
+    ("mise short", "one, two", "one two"),
+    ("mise run all z", "three, one, two, four z", "one two three four"),
+    ("mise r b", "one, two, three y", "two three"),
+    ("mise run other", "", ""),
+    ("composer a", "one, two", "two"),
+    ("composer run-script all z", "one, two x z, three z", "two three"),
+    ("composer install", "", ""),
+]
+
+
+@pytest.mark.parametrize(("line", "expected", "enforced"), MANAGED)
+def test_tasks_of_other_managers(tmp_path, line, expected, enforced):
+    flow = thorough(tmp_path, line, MANAGERS)
+    assert reached(flow) == expected
+    assert [name for name in NAMES if name in programs(flow) and stops(flow, name)] == enforced.split()
 
 
 PROJECT = {

@@ -173,8 +173,8 @@ def _sources_of(flow: Flow, check: Command) -> list[str]:
     """The script that it names, or the files of the Go package that it runs."""
     project = flow.project
     words = [word for word in check.argv[1:] if not word.startswith("-")]
-    package = words[1] if check.program == "go" and words[:1] == ["run"] and len(words) > 1 else ""
+    package = words[1] if check.facts.package and len(words) > 1 else ""
     if package.startswith(".") and (folder := project.resolve(check.folder, package)) and not script_signs(package):
-        return [path for path in project.glob(f"{folder}/*.go") if not is_test_file(path)]
+        return [path for path in project.glob(f"{folder}/{check.facts.package}") if not is_test_file(path)]
     script = next((word for word in (check.argv[0], *words[:3]) if script_signs(word)), "")
     return [path] if script and (path := project.resolve(check.folder, script)) else []

@@ -19,7 +19,7 @@ from lintrules.sources.checks.promises import promise_of
 from lintrules.sources.checks.routes import where
 from lintrules.sources.checks.subjects import may_overlap, subjects_of
 from lintrules.sources.checks.tools import checker_of
-from lintrules.sources.wiring.conditions import is_sometimes_tolerated, never_runs
+from lintrules.sources.wiring.conditions import is_sometimes_tolerated, never_runs, why_rejected
 
 State = Literal["enforced", "advisory", "masked", "skipped", "unknown"]
 
@@ -41,7 +41,7 @@ _CONDITIONAL = Standing("unknown", "its failure fails the run only under a condi
 
 def standing_of(flow: Flow, check: Command | Context) -> Standing:
     place = check.region if isinstance(check, Context) else check
-    if obstacle := never_runs(flow, place):
+    if obstacle := why_rejected(flow) or never_runs(flow, place):
         return Standing("skipped", obstacle)
     if decider := next((one.fragment.judge for one in contexts_around(place) if one.fragment.judge), ""):
         return Standing("unknown", f"whether its failure counts is up to {decider}")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lintrules.hosts.plan import Job
 from lintrules.ir.expressions import as_string
 from lintrules.ir.graph import Flow, Op, Placed, Value
+from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.units import Unit, units_around
 from lintrules.knowledge.wiring import events, member_of_context
 from lintrules.sources.wiring import outputs
@@ -28,6 +29,17 @@ def never_runs(flow: Flow, placed: Placed) -> str:
     """A short reason, or nothing if it may run."""
     found = (obstacle_of(flow, unit) for unit in reversed(units_around(flow, placed)))
     return next((one.reason for one in found if one), "")
+
+
+@once_per_flow
+def why_rejected(flow: Flow) -> str:
+    """GitHub starts no job of a workflow that calls one which may not be called."""
+    called = (unit.plan for unit in (flow.wiring.units.values() if flow.wiring else ()) if unit.is_job and unit.outer)
+    for plan in called:
+        if plan.triggers and events("inherited").isdisjoint(one.event for one in plan.triggers):
+            path = flow.project.relative(plan.fragment.text.file)
+            return f"its workflow cannot start: it calls `{path}`, which has no `workflow_call` trigger"
+    return ""
 
 
 def is_sometimes_tolerated(flow: Flow, placed: Placed) -> str:

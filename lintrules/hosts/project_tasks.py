@@ -1,16 +1,17 @@
-"""The tasks of Hatch, PDM and Poe the Poet, for those who call them. A task is worked out when it is asked for."""
+"""The tasks in a project manager's settings, for those who call them. A task is worked out when it is asked for."""
 
 from __future__ import annotations
 
 import posixpath
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
-from lintrules.hosts import toml
+from lintrules.hosts import npm, toml
 from lintrules.hosts.fragment import Fragment, Shell
-from lintrules.hosts.rewrite import quoted_command, rest, stand_in, substitute
+from lintrules.hosts.rewrite import quoted_command, rest, stand_in, strip, substitute
 from lintrules.hosts.targets import UNREAD, Selection, Step, Target, Targets
 from lintrules.hosts.words import split
 from lintrules.project import Project
@@ -18,17 +19,23 @@ from lintrules.text import SourceFile, Span, Text, join
 
 _MAX_DEPTH = 6
 _MAX_STEPS = 200
+_TEMPLATE = r"\{\{.*?\}\}"
 _SHELLS: tuple[list[str], ...] = ([], ["posix"], ["sh"], ["bash"])
 
 
 class _Tasks(Targets, ABC):
     """`arguments` are always a piece of a command line, quoted."""
 
+    _shell = Shell("sh")
+
     def __init__(self, host: str, file: SourceFile, project: Project) -> None:
         super().__init__(host, project.relative(file))
-        root = toml.parse(file).root
-        self._table = root if file.path.endswith("hatch.toml") else toml.table_at(root, "tool", host)
+        self._table = self._settings(file)
         self._start = Span(file, 0, 0)
+
+    def _settings(self, file: SourceFile) -> dict[str, Any]:
+        root = toml.parse(file).root
+        return toml.table_at(root, "tool", self.host) if file.path.endswith("pyproject.toml") else root
 
     def selected(self, selection: Selection) -> Sequence[Target] | None:
         target = Target(selection.by["name"][0], self._start)
@@ -43,8 +50,8 @@ class _Tasks(Targets, ABC):
 
     def _step(self, name: str, text: Text, folder: Any = None) -> Fragment:
         home = posixpath.join(posixpath.dirname(self.path), folder.content if isinstance(folder, Text) else "")
-        place = None if "$" in home else posixpath.normpath(home)
-        return Fragment("shell", text, self.host, Shell("sh"), role="step", label=name, folder=place)
+        place = None if "$" in home or "{{" in home else posixpath.normpath(home)
+        return Fragment("shell", text, self.host, self._shell, role="step", label=name, folder=place)
 
 
 class _Hatch(_Tasks):
@@ -144,9 +151,101 @@ class _Poe(_Tasks):
             yield UNREAD
 
 
-def targets(host: str, file: SourceFile, project: Project) -> Targets:
-    readers: dict[str, type[_Hatch | _Pdm | _Poe]] = {"hatch": _Hatch, "pdm": _Pdm, "poe": _Poe}
-    return readers[host](host, file, project)
+class _Pixi(_Tasks):
+    """A name that several features or platforms define is not followed."""
+
+    def _steps(self, name: str, arguments: str, depth: int) -> Iterator[Step]:
+        features = [self._table, *toml.table_at(self._table, "feature").values()]
+        places = [place for one in features for place in (one, *toml.table_at(one, "target").values())]
+        found = [tasks[name] for place in places if name in (tasks := toml.table_at(place, "tasks"))]
+        if len(found) != 1 or not depth:
+            yield UNREAD
+            return
+        task = (
+            found[0]
+            if isinstance(found[0], dict)
+            else {"depends-on" if isinstance(found[0], list) else "cmd": found[0]}
+        )
+        for needed in _listed(task.get("depends-on")):
+            yield from self._steps(_task_named(needed), "", depth - 1)
+        if words := [word for word in _listed(task.get("cmd")) if isinstance(word, Text)]:
+            text = substitute(substitute(join(" ", words), _TEMPLATE), r"\\?\n", " ")  # A line's end is only a space.
+            yield self._step(name, _extended(text, "" if "args" in task else arguments), task.get("cwd"))
+
+
+class _Mise(_Tasks):
+    """Tasks that are files of their own are not followed."""
+
+    _shell = Shell("sh", errexit=True)
+
+    def _steps(self, name: str, arguments: str, depth: int) -> Iterator[Step]:
+        written = toml.table_at(self._table, "tasks")
+        tasks = {key: one if isinstance(one, dict) else {"run": one} for key, one in written.items()}
+        chosen = [key for key, one in tasks.items() if fnmatchcase(key, name) or name in _names(one.get("alias"))]
+        if not chosen or not depth or ":::" in arguments:
+            yield UNREAD
+            return
+        for key in chosen:
+            yield from self._calls(tasks[key].get("depends"), depth)
+            yield from self._body(key, tasks[key], arguments, depth)
+            yield from self._calls(tasks[key].get("depends_post"), depth)
+
+    def _body(self, name: str, task: Mapping[str, Any], arguments: str, depth: int) -> Iterator[Step]:
+        if not task.keys().isdisjoint(("file", "shell", "extends")):
+            yield UNREAD
+            return
+        lines = _listed(task.get("run"))
+        for line in lines:
+            if not isinstance(line, Text):
+                yield from self._calls(line.get("tasks", line) if isinstance(line, dict) else "", depth)
+            elif line.content.startswith("#!") or "{%" in line.content:
+                yield UNREAD
+            else:
+                text = strip(substitute(line, _TEMPLATE))
+                is_given = line is lines[-1] and "usage" not in task
+                yield self._step(name, _extended(text, arguments * is_given), task.get("dir"))
+
+    def _calls(self, tasks: Any, depth: int) -> Iterator[Step]:
+        for task in _listed(tasks):
+            name, _, arguments = _task_named(task).partition(" ")
+            yield from self._steps(name, arguments, depth - 1)
+
+
+class _Composer(_Tasks):
+    """Each line gets the arguments. `@name` is another script, and `A::b` a method in PHP."""
+
+    def _settings(self, file: SourceFile) -> dict[str, Any]:
+        scripts: dict[str, Any] = {}
+        for name, line in npm.scripts_in(file, has_lists=True):
+            scripts.setdefault(name, []).append(line)
+        return scripts
+
+    def _steps(self, name: str, arguments: str, depth: int) -> Iterator[Step]:
+        if name not in self._table or not depth:
+            yield UNREAD
+            return
+        for line in self._table[name]:
+            text = _extended(line, arguments)
+            first, _, others = text.content.partition(" ")
+            if first.startswith("@") and first[1:] in self._table:
+                yield from self._steps(first[1:], others, depth - 1)
+            elif first not in ("@putenv", "Composer\\Config::disableProcessTimeout"):
+                yield UNREAD if "::" in first else self._step(name, rest(text, int(first.startswith("@"))))
+
+
+READERS: Mapping[str, Callable[[str, SourceFile, Project], Targets]] = {
+    "hatch": _Hatch,
+    "pdm": _Pdm,
+    "poe": _Poe,
+    "pixi": _Pixi,
+    "mise": _Mise,
+    "composer": _Composer,
+}
+
+
+def _task_named(call: Any) -> str:
+    name = call.get("task") if isinstance(call, dict) else call
+    return name.content if isinstance(name, Text) else ""
 
 
 def _listed(value: Any) -> list[Any]:
