@@ -161,16 +161,15 @@ class _Pixi(_Tasks):
         if len(found) != 1 or not depth:
             yield UNREAD
             return
-        task = (
-            found[0]
-            if isinstance(found[0], dict)
-            else {"depends-on" if isinstance(found[0], list) else "cmd": found[0]}
-        )
+        (task,) = found
+        task = task if isinstance(task, dict) else {"depends-on" if isinstance(task, list) else "cmd": task}
         for needed in _listed(task.get("depends-on")):
             yield from self._steps(_task_named(needed), "", depth - 1)
         if words := [word for word in _listed(task.get("cmd")) if isinstance(word, Text)]:
-            text = substitute(substitute(join(" ", words), _TEMPLATE), r"\\?\n", " ")  # A line's end is only a space.
-            yield self._step(name, _extended(text, "" if "args" in task else arguments), task.get("cwd"))
+            text = _extended(strip(substitute(join(" ", words), _TEMPLATE)), "" if "args" in task else arguments)
+            # Its shell reads the end of a line as `&&`.
+            text = substitute(substitute(text, r"\\\n|(?<=[&|;])\s+", " "), r"\n\s*", " && ")
+            yield self._step(name, text, task.get("cwd"))
 
 
 class _Mise(_Tasks):

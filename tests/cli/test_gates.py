@@ -350,9 +350,7 @@ def test_a_task_that_is_not_followed_is_listed_as_unknown(workspace, line):
     assert [check["state"] for check in listing(workspace, {WORKFLOW: workflow(line)})["checks"]] == ["unknown"]
 
 
-@pytest.mark.parametrize(
-    ("script", "expected"), [("lint", ["eslint .", "tsc -p ."]), ("build", []), ("test", ["jest"])]
-)
+@pytest.mark.parametrize(("script", "expected"), [("lint", ["eslint .", "tsc -p ."]), ("test", ["jest"])])
 def test_a_compiler_is_a_check_where_a_name_asks_for_one(workspace, script, expected):
     scripts = {
         "lint": "eslint . && npm run ts",

@@ -150,7 +150,7 @@ a = "one; two"
 test = {cmd = ["three", "x", "&&", "four"], depends-on = [{task = "a"}]}
 twice = "one"
 [feature.f.tasks]
-b = "one\\ntwo"
+b = "one\\ntwo ||\\nthree; four"
 twice = "two"
 [environments]
 f = ["f"]
@@ -176,7 +176,7 @@ other = {run = "one", shell = "node -e"}
 MANAGED = [
     ("pixi run a -k", "one, two -k", "two"),
     ("pixi run --frozen test", "one, two, three x, four", "two three four"),
-    ("pixi run -e f b", "one two", "one"),
+    ("pixi run -e f b", "one, two, three, four", "four"),
     ("pixi run -e f twice", "", ""),
     ("mise short", "one, two", "one two"),
     ("mise run all z", "three, one, two, four z", "one two three four"),
