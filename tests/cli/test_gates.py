@@ -353,7 +353,8 @@ def test_a_task_that_is_not_followed_is_listed_as_unknown(workspace, line):
 @pytest.mark.parametrize(("script", "expected"), [("lint", ["eslint .", "tsc -p ."]), ("test", ["jest"])])
 def test_a_compiler_is_a_check_where_a_name_asks_for_one(workspace, script, expected):
     scripts = {
-        "lint": "eslint . && npm run ts",
+        "lint": "eslint . && npm run typecheck",
+        "typecheck": "npm run ts",
         "build": "npm run ts",
         "test": "npm run build && jest",
         "ts": "tsc -p .",

@@ -13,7 +13,14 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import glob_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import Programs
-from lintrules.knowledge.phrases import enforcing_flags, is_test_file, names_a_verdict, names_housekeeping
+from lintrules.knowledge.phrases import (
+    enforcing_flags,
+    is_test_file,
+    names_a_check,
+    names_a_chore,
+    names_a_verdict,
+    names_housekeeping,
+)
 from lintrules.sources.checks.tools import checker_of
 from lintrules.sources.traits import is_known_to
 
@@ -53,7 +60,7 @@ def _is_a_check(flow: Flow, command: Command) -> bool:
         is_lenient = checker.role == "judge" and checker.verdict(command.argv[1:]) != "fails"
         return not is_lenient if checker.role != "probe" else _looks_for_drift(command, checker)
     is_told_to = command.facts.kind == "script" and enforcing_flags(" ".join(f"'{word}'" for word in command.argv))
-    if is_told_to or hands_on_a_check(flow, command):
+    if is_told_to or hands_on_a_check(flow, command) or _compiles_as_a_check(command):
         return True
     if command.facts.kind != "check" or command.understood or _only_serves_checks(command):
         return False
@@ -61,6 +68,15 @@ def _is_a_check(flow: Flow, command: Command) -> bool:
     paths = (*command.argv[:2], *map(glob_of, command.arguments[:2]))
     is_under_test = _is_a_test_script(flow, command.context) and not any(map(is_test_file, paths))
     return not is_under_test and command not in captured_commands(flow)
+
+
+def _compiles_as_a_check(command: Command) -> bool:
+    """A type checker that may build too, where the nearest name that says anything asks for a check."""
+    checker = command.facts.checker
+    if checker is None or checker.role != "types" or command.facts.kind != "build":
+        return False
+    labels = (one.fragment.label for one in contexts_around(command) if one.fragment.language != "plan")
+    return names_a_check(next((one for one in labels if names_a_check(one) or names_a_chore(one)), ""))
 
 
 def _only_serves_checks(command: Command) -> bool:

@@ -24,9 +24,6 @@ def named_checks(flow: Flow) -> Iterator[Command | Context]:
     known = set(checks_in(flow))
     holding = {context for check in known for context in contexts_around(check)}
     yield from _test_scripts(flow, known, holding)
-    compilers = [one for one in flow.commands if _compiles_as_a_check(one)]
-    yield from compilers
-    holding.update(context for one in compilers for context in contexts_around(one))
     ranks = {one: rank for one in flow.commands if (rank := _rank(flow, one))}
     last = {one.context: one for one in sorted(ranks, key=ranks.__getitem__)}
     # A smoke test may only ask a program for its version.
@@ -54,15 +51,6 @@ def named_checks(flow: Flow) -> Iterator[Command | Context]:
             recipes.update(map(_recipe_of, around))
             busy.add(unit.job)
             yield found
-
-
-def _compiles_as_a_check(command: Command) -> bool:
-    """A type checker that may build too, where the nearest name that says anything asks for a check."""
-    checker = command.facts.checker
-    if checker is None or checker.role != "types" or command.facts.kind != "build":
-        return False
-    labels = (one.fragment.label for one in contexts_around(command) if one.fragment.language != "plan")
-    return names_a_check(next((one for one in labels if names_a_check(one) or names_a_chore(one)), ""))
 
 
 def _always_fails(unit: Context) -> bool:
