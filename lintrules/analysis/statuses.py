@@ -28,6 +28,11 @@ def tests_of(status: Value) -> Iterator[Branch]:
     return (use.step for use in uses(status, as_status) if isinstance(use.step, Branch) and use.step.language != "plan")
 
 
+def whole_status(command: Command) -> Value:
+    """Its pipeline's, if it stands in one."""
+    return command.pipeline.ok if command.pipeline else command.ok
+
+
 def is_tested(status: Value, *branches: str) -> bool:
     """It decides a branch of one of these names, or of any."""
     return any(not branches or branch.name in branches for branch in tests_of(status))

@@ -112,7 +112,7 @@ def _calls_of(flow: Flow, named: Collection[str]) -> list[Command]:
     return [
         command
         for command in flow.commands
-        if is_named(command, named) and not command.function and all(one.called for one in command.region.outward())
+        if is_named(command, named) and not command.function and command.region.is_in_called_code()
     ]
 
 

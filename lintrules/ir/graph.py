@@ -300,6 +300,9 @@ class Region(Step):
             region = region.region
             yield region
 
+    def is_in_called_code(self) -> bool:
+        return all(region.called for region in self.outward())
+
     def nearest(self, *scopes: Scope) -> Region | None:
         region = self
         while region.scope not in scopes:
@@ -420,3 +423,7 @@ class Flow:
     def owns(self, placed: Placed) -> bool:
         """It is written in the entry point's file. A fault elsewhere is found when that file is checked."""
         return placed.source.file.path == self.fragment.text.file.path
+
+    def reports_on(self, placed: Placed) -> bool:
+        """A thorough run speaks for all that it reaches."""
+        return self.is_thorough or self.owns(placed)

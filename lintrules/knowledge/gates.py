@@ -59,6 +59,10 @@ def word_of(topic: Topic, *texts: str) -> str | None:
     return next((match[0] for match in found if match), None)
 
 
+def asks_for_health(url: str) -> bool:
+    return word_of("health_path", url.rpartition("://")[2].partition("/")[2]) is not None
+
+
 def words_for(topic: Topic) -> str:
     return _words(topic).pattern
 

@@ -1,6 +1,7 @@
 """What the words in a message or a name say about how things went."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -117,6 +118,10 @@ def names_a_verdict(words: str) -> bool:
 
 def names_tests(name: str) -> bool:
     return row_pattern("phrases", "test_run").search(name) is not None
+
+
+def has_an_enforcing_flag(argv: Sequence[str]) -> bool:
+    return bool(enforcing_flags(" ".join(f"'{word}'" for word in argv)))
 
 
 def enforcing_flags(text: str) -> list[str]:

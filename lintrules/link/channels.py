@@ -68,7 +68,7 @@ class Passed:
             writes = [write for write in self._since(Act.WRITE) if write.target and path_key(write.target) == key]
         if channel.variable and writes:
             self._builder.set(key, None)  # The host has taken the lines, so they go nowhere else.
-        lines = self._lines([write for write in writes if all(region.called for region in write.region.outward())])
+        lines = self._lines([write for write in writes if write.region.is_in_called_code()])
         unread: list[Effect] = []
         for line in lines:
             start = re.match(channel.pattern, line.text)

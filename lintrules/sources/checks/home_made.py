@@ -52,7 +52,7 @@ def powerless_checks(flow: Flow) -> Iterator[Hazard]:
     for context in flow.contexts:
         if context.fragment.language in ("shell", "python") and context.region.body:
             first = context.region.body[0]
-            if (flow.is_thorough or flow.owns(first)) and not is_advisory(context):
+            if flow.reports_on(first) and not is_advisory(context):
                 found = _unused_verdict(flow, context) or _unheeded_complaint(flow, context)
                 yield from filter(None, [found or _unearned_pass(flow, context)])
 

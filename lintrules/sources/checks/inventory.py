@@ -14,7 +14,7 @@ from lintrules.ir.values import glob_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.phrases import (
-    enforcing_flags,
+    has_an_enforcing_flag,
     is_test_file,
     names_a_check,
     names_a_chore,
@@ -54,12 +54,12 @@ def hands_on_a_check(flow: Flow, command: Command) -> bool:
 
 
 def _is_a_check(flow: Flow, command: Command) -> bool:
-    if command.function or not all(region.called for region in command.region.outward()):
+    if command.function or not command.region.is_in_called_code():
         return False
     if checker := checker_of(flow, command):
         is_lenient = checker.role == "judge" and checker.verdict(command.argv[1:]) != "fails"
         return not is_lenient if checker.role != "probe" else _looks_for_drift(command, checker)
-    is_told_to = command.facts.kind == "script" and enforcing_flags(" ".join(f"'{word}'" for word in command.argv))
+    is_told_to = command.facts.kind == "script" and has_an_enforcing_flag(command.argv)
     if is_told_to or hands_on_a_check(flow, command) or _compiles_as_a_check(command):
         return True
     if command.facts.kind != "check" or command.understood or _only_serves_checks(command):

@@ -31,7 +31,7 @@ def lax_calls(flow: Flow) -> Iterator[Hazard]:
 
         checker = row_of(command)
         rewrites = checker is not None and checker.rewrites(command.argv[1:])
-        if checker is None or not (flow.is_thorough or flow.owns(command) or rewrites):
+        if checker is None or not (flow.reports_on(command) or rewrites):
             continue
         promise = promise_of(flow, command, checker)
         ending = _lax_ending(flow, command) if promise or (only_checks(checker) and not rewrites) else None

@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lintrules.analysis.refusal import refusal_without
-from lintrules.analysis.statuses import captured_commands, is_noted, is_read, is_tested, tests_of, uses_of_code
+from lintrules.analysis.statuses import (
+    captured_commands,
+    is_noted,
+    is_read,
+    is_tested,
+    tests_of,
+    uses_of_code,
+    whole_status,
+)
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_input, downstream
 from lintrules.analysis.wording import name_of
@@ -41,7 +49,7 @@ def _leak_at(flow: Flow, command: Command, failure: Supposition, whose: str) -> 
     status = f"the status{whose} at {where(flow, command)}" if whose else "its status"
     uses = list(uses_of_code(command.ok, failure, as_input))
     pipeline = command.pipeline
-    whole = pipeline.ok if pipeline else command.ok
+    whole = whole_status(command)
     if is_tested(whole, "||") and not is_noted(whole) and not is_read(whole) and not refusal_without(whole):
         fallback = next(one for one in tests_of(whole) if one.name == "||")
         return Leak(f"the `||` at {where(flow, fallback)} tolerates a failure", is_declared=True)

@@ -12,7 +12,14 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import upstream
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.hosts import script_signs
-from lintrules.knowledge.phrases import enforcing_flags, is_test_file, names_a_check, names_a_survey, names_tests
+from lintrules.knowledge.phrases import (
+    enforcing_flags,
+    has_an_enforcing_flag,
+    is_test_file,
+    names_a_check,
+    names_a_survey,
+    names_tests,
+)
 from lintrules.knowledge.runners import task_runners
 from lintrules.knowledge.wiring import action_named
 from lintrules.link.summaries import refuses
@@ -52,7 +59,7 @@ def _flag_left_out(flow: Flow, check: Command) -> str:
     paths = (flow.project.resolve(check.folder, word) for word in check.argv[:3] if "." in word or "/" in word)
     scripts = filter(None, (flow.project.read(path) for path in (*paths, *_sources_of(flow, check)) if path))
     known = [flag for file in scripts for flag in enforcing_flags(file.content)]
-    return known[0] if known and not enforcing_flags(" ".join(f"'{word}'" for word in check.argv)) else ""
+    return known[0] if known and not has_an_enforcing_flag(check.argv) else ""
 
 
 def _says_that_it_checks(program: Command) -> bool:
@@ -123,8 +130,7 @@ def _of_a_callee(flow: Flow, check: Command, callee: Callee) -> str:
 
 def _is_a_script_that_fails(action: Command) -> bool:
     """An action that runs the script it is given, which has a way to fail."""
-    signs = action_named(action.program).fails if action.language == "plan" else ""
-    return bool(signs) and re.search(signs, " ".join(action.argv)) is not None
+    return action.language == "plan" and action_named(action.program).can_fail(" ".join(action.argv))
 
 
 def _is_a_compiler(command: Command) -> bool:

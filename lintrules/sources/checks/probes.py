@@ -12,14 +12,14 @@ from lintrules.analysis.effects import announces_success_after, effects_after, f
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.analysis.refusal import is_advisory, refusal_if, refusal_without
-from lintrules.analysis.statuses import is_tested
+from lintrules.analysis.statuses import is_tested, whole_status
 from lintrules.analysis.uses import Role, uses
 from lintrules.analysis.wording import name_of
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Call, Context, Effect, Flow, Loop, Op, Placed, Scope, Value
+from lintrules.ir.graph import Act, Call, Context, Effect, Flow, Loop, Op, Placed, Scope
 from lintrules.ir.values import text_of
-from lintrules.knowledge.gates import word_of
+from lintrules.knowledge.gates import asks_for_health, word_of
 from lintrules.knowledge.tables import table
 from lintrules.sources.checks.inventory import contexts_around
 from lintrules.sources.checks.purposes import RELIED_ON, is_waved_through, may_enforce, unit_name, unit_of
@@ -39,7 +39,7 @@ def powerless_probes(flow: Flow) -> Iterator[Hazard]:
 def _always_healthy(flow: Flow, context: Context) -> Hazard | None:
     """Its probe's status is tested, and nothing in it can fail."""
     own = [one for one in flow.commands if context.region.holds(one) and not one.function]
-    probe = next((one for one in own if _is_a_probe(one) and is_tested(_whole(one), "||", "if", "&&")), None)
+    probe = next((one for one in own if _is_a_probe(one) and is_tested(whole_status(one), "||", "if", "&&")), None)
     if (
         probe is None
         or probe.context is not context
@@ -56,10 +56,6 @@ def _always_healthy(flow: Flow, context: Context) -> Hazard | None:
         f"if {name_of(probe)} fails, the health check still exits 0, so the container is always healthy",
         Repair("end with `|| exit 1`"),
     )
-
-
-def _whole(command: Command) -> Value:
-    return command.pipeline.ok if command.pipeline else command.ok
 
 
 def _is_a_probe(command: Command) -> bool:
@@ -120,7 +116,7 @@ def _is_kept(write: Effect) -> bool:
 def _asks_a_service(command: Command) -> bool:
     """It is run for its answer, and makes nothing."""
     if request := request_of(command):
-        return word_of("health_path", _path_of(request.url)) is not None or command.facts.kind != "download"
+        return asks_for_health(request.url) or command.facts.kind != "download"
     return command.facts.kind in ("query", "unknown")
 
 
@@ -130,10 +126,6 @@ def _may_use_it(flow: Flow, effect: Effect) -> bool:
     return kind_of(flow, effect) not in _TIDYING and not word_of("teardown", *effect.argv[:3]) and may_enforce(effect)
 
 
-def _path_of(url: str) -> str:
-    return url.rpartition("://")[2].partition("/")[2]
-
-
 def _unread_response(flow: Flow, call: Call) -> Hazard | None:
     """The client returns an error page as it does any other, and nothing looks at it."""
     row = table("python")["lenient_requests"]
@@ -141,17 +133,13 @@ def _unread_response(flow: Flow, call: Call) -> Hazard | None:
         return None
     is_container = any(one.fragment.role == "healthcheck" for one in contexts_around(call))
     is_named = word_of("health_check", unit_name(call)) and not word_of("connection", unit_name(call))
-    if (
-        not (is_container or is_named)
-        or call.region.nearest(Scope.LOOP)
-        or not all(one.called for one in call.region.outward())
-    ):
+    if not (is_container or is_named) or call.region.nearest(Scope.LOOP) or not call.region.is_in_called_code():
         return None
     if any(use.role is not Role.PRINTED for use in uses(call.result)):
         return None
     if any(one.order > call.order and one.method == row["raises"] for one in flow.calls):
         return None
-    asks_health = word_of("health_path", _path_of(request.url)) is not None
+    asks_health = asks_for_health(request.url)
     return Hazard(
         Source(call, Likelihood.CHECK),
         Mark(call.span, "the HTTP status is not looked at"),

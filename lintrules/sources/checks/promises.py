@@ -14,7 +14,7 @@ from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Region, Scope, Val
 from lintrules.ir.values import text_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import WORK
-from lintrules.knowledge.gates import Topic, word_of, words_for
+from lintrules.knowledge.gates import Topic, asks_for_health, word_of, words_for
 from lintrules.knowledge.phrases import words_in
 from lintrules.sources.checks.judges import commands_after
 from lintrules.sources.checks.purposes import RELIED_ON, is_in_ci
@@ -81,7 +81,7 @@ def _guards_a_failure(command: Command) -> bool:
 
 def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> Promise | None:
     """Without its flag it still fails if nothing answers, which is all that a wait or a test of the network asks."""
-    asks_health = word_of("health_path", url.rpartition("://")[2].partition("/")[2]) is not None
+    asks_health = asks_for_health(url)
     if command.fragment.role == "healthcheck":
         return Promise(_ANY_ANSWER * (not asks_health))
     title = _title(command, checker.promised_by)

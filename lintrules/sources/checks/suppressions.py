@@ -47,7 +47,7 @@ def _suppressed(flow: Flow) -> Iterator[tuple[Command, DeadEnd, str]]:
         elif _fallback(end) and (not is_seen(end) or _last_of_chain(check, end) or _excuse_for_guard(check, end)):
             yield check, end, "`||` takes its status"
     for check in checks_in(flow):
-        checker = checker_of(flow, check) if flow.is_thorough or flow.owns(check) else None
+        checker = checker_of(flow, check) if flow.reports_on(check) else None
         is_told = checker and checker.role != "judge" and checker.verdict(check.argv[1:]) == "told to pass"
         if is_told and checker and not checker.only_reports and may_enforce(check):
             yield check, DeadEnd([], [], [], [], []), "it is told to exit with 0"

@@ -43,7 +43,7 @@ def _candidates(flow: Flow) -> Iterator[Command]:
     """A call that is traced counts too, since the checks in it do their part by failing it."""
     checks = set(checks_in(flow))
     for command in flow.commands:
-        if not (flow.is_thorough or flow.owns(command)) or command.function:
+        if not flow.reports_on(command) or command.function:
             continue
         if command.background and not _is_waited_for(flow, command):
             continue

@@ -91,7 +91,7 @@ def _overridden_exit(flow: Flow, last: Effect, block: Region) -> Effect | None:
         return None
     stops = (one for one in flow.effects[Act.EXIT] if one.context is last.context and one.order < block.order)
     stops = (one for one in stops if integer_of(one.value) and is_final(one) and _is_covered_by(block, one))
-    return next((one for one in stops if all(region.called for region in one.region.outward())), None)
+    return next((one for one in stops if one.region.is_in_called_code()), None)
 
 
 def _may_be_set_elsewhere(last: Effect, block: Region) -> bool:

@@ -97,18 +97,15 @@ def _cases(flow: Flow, unit: Unit, lifted: Collection[Limit] = ()) -> Iterator[R
     """One for each event and leg. If the first leg was not asked about, it stands for all."""
     started = events_of(unit)
     for event in started if started and events("inherited").isdisjoint(started) else [None]:
-        for leg in _legs(flow, unit.job):
+        for leg in _legs(unit.job):
             yield (ranges := Ranges(flow, unit.job, leg, event, lifted))
             if all(limit.kind != "matrix" for limit in ranges.limits):
                 break
 
 
-def _legs(flow: Flow, job: Unit) -> Sequence[Mapping[str, Any] | None]:
-    key = (_legs, job)
-    if key not in flow.answers:
-        flow.answers[key] = isinstance(job.written, Job) and job.written.legs and job.written.legs()
-    legs = flow.answers[key]
-    return legs if isinstance(legs, list) else [None]
+def _legs(job: Unit) -> Sequence[Mapping[str, Any] | None]:
+    legs = job.machine.legs() if job.machine and job.machine.legs else None
+    return [None] if legs is None else legs
 
 
 def _explained(flow: Flow, unit: Unit, limit: Limit) -> str:

@@ -33,12 +33,12 @@ def dead_verdicts(flow: Flow, wiring: Wiring) -> Iterator[Hazard]:
             message = f"{title(step)} has `continue-on-error`, so its `conclusion` is `success` even if it fails"
             yield _hazard(flow, value, stop, "never `failure`", message, CONCLUSION_ADVICE)
     for value in wiring.lookups:
-        lookup = outputs.unset(flow, value) if flow.is_thorough or flow.owns(value) else None
+        lookup = outputs.unset(flow, value) if flow.reports_on(value) else None
         if lookup and (stop := _stop_over(value, None, _telling_values(value))):
             message = f"{outputs.describe(lookup)}, so this is always empty"
             yield _hazard(flow, value, stop, "nothing sets this", message, outputs.advice(lookup))
     for value, step in wiring.setters.items():
-        if step.is_tolerated and not step.outcomes and (flow.is_thorough or flow.owns(step.branch)):
+        if step.is_tolerated and not step.outcomes and flow.reports_on(step.branch):
             yield from filter(None, [_unwritten_verdict(flow, value, step)])
 
 

@@ -18,7 +18,7 @@ from lintrules.sources.wiring.conditions import never_runs
 
 def skipped_by_empty_values(flow: Flow, wiring: Wiring) -> Iterator[Hazard]:
     for key in wiring.lookups:
-        lookup = outputs.unset(flow, key) if flow.is_thorough or flow.owns(key) else None
+        lookup = outputs.unset(flow, key) if flow.reports_on(key) else None
         value = outputs.innermost(key)
         if lookup is None or refusal(empty := Supposition({value: None}, is_reached=False)):
             continue

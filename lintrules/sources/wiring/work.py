@@ -20,7 +20,7 @@ from lintrules.text import Span
 def own_units(flow: Flow) -> list[Unit]:
     """Those to report on: of the file itself, or in a thorough run all."""
     units = flow.wiring.units.values() if flow.wiring else ()
-    return [unit for unit in units if flow.is_thorough or flow.owns(unit.branch)]
+    return [unit for unit in units if flow.reports_on(unit.branch)]
 
 
 def checks_of(flow: Flow, unit: Unit) -> Sequence[Command]:
