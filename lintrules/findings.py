@@ -41,7 +41,7 @@ class Fix(NamedTuple):
 class Finding(NamedTuple):
     """`label` describes the main location. `also` names other rules that fit the same fault.
 
-    `likelihood` and `sink` name its cell of the level table.
+    `likelihood` and `sink` name its cell of the level table. `is_warning` is the user's choice: it fails nothing.
     """
 
     rule: str
@@ -57,6 +57,11 @@ class Finding(NamedTuple):
     also: tuple[str, ...] = ()
     likelihood: str = ""
     sink: str = ""
+    is_warning: bool = False
+
+    @property
+    def level(self) -> str:
+        return "warning" if self.is_warning else "error"
 
 
 class Unchecked(NamedTuple):

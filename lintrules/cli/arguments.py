@@ -82,12 +82,13 @@ def declare_rules(parser: Parser) -> list[argparse.Action]:
     return [
         add("--select", metavar="R,..", type=names, action="extend", help="only these rules or families"),
         add("--ignore", metavar="R,..", type=names, action="extend", help="not these rules or families"),
+        add("--warn", metavar="R,..", type=names, action="extend", help="show these, but do not fail for them"),
         add("--strict", action="store_true", help="add findings whose harm is not proved"),
     ]
 
 
 def overrides_of(options: argparse.Namespace) -> Overrides:
-    return Overrides(options.select, options.ignore or (), options.strict)
+    return Overrides(options.select, options.ignore or (), options.strict, options.warn or ())
 
 
 def _declare(parser: Parser) -> list[argparse.Action]:
@@ -120,7 +121,7 @@ def _check(options: argparse.Namespace) -> None:
         for other in others:
             if {name, other} <= given:
                 raise UsageError(f"{_flag(name)} and {_flag(other)} cannot be used together")
-    for name in sorted(given - {"command", "paths", "ignore"}):
+    for name in sorted(given - {"command", "paths", "ignore", "warn"}):
         if not getattr(options, name):
             raise UsageError(f"{_flag(name)} was given an empty value")
     if options.format and options.format not in FORMATS:

@@ -136,7 +136,7 @@ class Baseline:
 
 def _was_sought(entry: Entry, job: Job) -> bool:
     ran = entry.rule in job.settings.rules or entry.rule not in catalogue.families()
-    return ran and (job.settings.strict or not entry.strict)
+    return ran and (job.settings.is_strict_for(entry.rule) or not entry.strict)
 
 
 def _parse(document: Any) -> tuple[list[Entry], list[str]]:

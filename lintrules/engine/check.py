@@ -67,7 +67,8 @@ def check(job: Job, file: SourceFile, project: Project, signs: Signs | None = No
     if settings.strict:
         result = _decide(job, file, traced)
     else:
-        result = _decide(job, file, [each for each in traced if not each.strict_only])
+        examples = [each._replace(unchecked=()) for each in traced if each.strict_only and settings.strict_rules]
+        result = _decide(job, file, [*(each for each in traced if not each.strict_only), *examples])
         result = _with_held_back(result, job, file, traced)
         # What only `--strict` reports on must not make a default run fail.
         spared = [entry for each in traced if origin or each.strict_only for entry in each.unchecked]
@@ -163,8 +164,10 @@ def _blaming(rule: str) -> Iterator[None]:
 
 def _decide(job: Job, file: SourceFile, traced: Sequence[_Traced]) -> Result:
     suppressions = Suppressions(file)
-    for comment in (comment for each in traced for comment in each.comments):
-        suppressions.add(*comment)
+    for each in traced:
+        for comment in each.comments:
+            if (suppression := suppressions.add(*comment)) and each.strict_only:
+                suppression.is_in_an_example = True
     if job.host == "markdown" and MARKER in file.content:
         suppressions.add_markdown()
     claims = [claim for each in traced for claim in each.claims]

@@ -20,6 +20,7 @@ class Overrides(NamedTuple):
     select: Sequence[str] | None = None
     ignore: Sequence[str] = ()
     strict: bool = False
+    warn: Sequence[str] = ()
 
 
 class Config:
@@ -33,8 +34,13 @@ class Config:
             (_globs(folder, [pattern]), rules_named(names))
             for pattern, names in table.get("per-file-ignores", {}).items()
         ]
+        strict = overrides.strict or table.get("strict", False)
         self._settings = Settings(
-            _active_rules(table, overrides), overrides.strict or table.get("strict", False), additions
+            _active_rules(table, overrides),
+            strict is True,
+            additions,
+            strict_rules=() if isinstance(strict, bool) else tuple(sorted(rules_named(strict))),
+            warned=tuple(sorted(rules_named([*table.get("warn", ()), *overrides.warn]))),
         )
 
     def settings(self, path: str) -> Settings:
@@ -48,7 +54,7 @@ class Configs:
     """The configurations of one run, each read once."""
 
     def __init__(self, overrides: Overrides) -> None:
-        rules_named([*(overrides.select or ()), *overrides.ignore])
+        rules_named([*(overrides.select or ()), *overrides.ignore, *overrides.warn])
         self._overrides = overrides
         self._by_folder: dict[tuple[str, str], Config] = {}
 

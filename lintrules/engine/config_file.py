@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 KEYS: Mapping[str, type] = {
     "select": list,
     "ignore": list,
+    "warn": list,
     "strict": bool,
     "exclude": list,
     "per-file-ignores": dict,
@@ -82,7 +83,7 @@ def _mentions_us(path: str) -> bool:
 def _check_options(table: dict[str, Any], folder: str, root: str) -> None:
     for key in KEYS.keys() & table.keys():
         _check_type(key, table[key], KEYS[key])
-    rule_lists = {key: table.get(key, []) for key in ("select", "ignore")}
+    rule_lists = {key: table.get(key, []) for key in ("select", "ignore", "warn")}
     rule_lists |= {f'per-file-ignores."{glob}"': names for glob, names in table.get("per-file-ignores", {}).items()}
     for key, names in rule_lists.items():
         _check_type(key, names, list)

@@ -26,6 +26,12 @@ class Settings(NamedTuple):
     """Why the whole root is vendored, as the repository around a submodule may say."""
     lists_checks: bool = False
     """Instead of findings, the checks that its runs reach are wanted."""
+    strict_rules: tuple[str, ...] = ()
+    """Their strict findings show even without `strict`."""
+    warned: tuple[str, ...] = ()
+
+    def is_strict_for(self, rule: str) -> bool:
+        return self.strict or rule in self.strict_rules
 
 
 class Job(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from lintrules.engine.jobs import Settings
 from lintrules.rules.rule import PRECEDENCE
 from lintrules.text import Span
 from lintrules.tuples import NamedTuple
@@ -25,8 +26,11 @@ class Claim(NamedTuple):
     def key(self) -> tuple[int, int, str]:
         return self.fault.at.span.start, self.fault.at.span.end, self.rule
 
+    def is_shown(self, settings: Settings) -> bool:
+        return not self.fault.strict or settings.is_strict_for(self.rule)
 
-def group(claims: Iterable[Claim], strict: bool) -> list[list[Claim]]:
+
+def group(claims: Iterable[Claim], settings: Settings) -> list[list[Claim]]:
     """The claims about each fault, first the one that speaks. A claim that will not be shown never hides another."""
     distinct: dict[tuple[int, int, str], Claim] = {}
     for claim in claims:
@@ -34,8 +38,11 @@ def group(claims: Iterable[Claim], strict: bool) -> list[list[Claim]]:
         if known is None or (known.fault.strict and not claim.fault.strict):
             distinct[claim.key] = claim
 
-    def rank(claim: Claim) -> tuple[bool, int, bool, tuple[int, int, str]]:
-        return claim.fault.strict and not strict, PRECEDENCE.index(claim.rule), claim.fault.strict, claim.key
+    def rank(claim: Claim) -> tuple[bool, bool, int, bool, tuple[int, int, str]]:
+        strict = claim.fault.strict
+        # Or asking for more findings could turn an error into a warning.
+        gives_way = strict and claim.rule in settings.warned
+        return not claim.is_shown(settings), gives_way, PRECEDENCE.index(claim.rule), strict, claim.key
 
     groups = [[claim] for claim in distinct.values() if claim.rule not in PRECEDENCE]
     for cluster in _clusters([claim for claim in distinct.values() if claim.rule in PRECEDENCE]):

@@ -51,6 +51,11 @@ class Report(NamedTuple):
     """Folders were named and held nothing, and that is not allowed."""
     sources: Mapping[str, str] = {}
     """The content of what was checked and is not on disk."""
+    exit_zero: bool = False
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_warning]
 
     @property
     def files_checked(self) -> int:
@@ -58,7 +63,7 @@ class Report(NamedTuple):
 
     @property
     def exit_code(self) -> Exit:
-        if self.findings:
+        if self.errors and not self.exit_zero:
             return Exit.FINDINGS
         unable = self.nothing_to_check or not all(entry.allowed for entry in self.unchecked)
         return Exit.UNABLE_TO_TELL if unable else Exit.CLEAN

@@ -23,13 +23,9 @@ def decide(
     hazards: Sequence[tuple[str, Span]] = (),
 ) -> Result:
     """`hazards` includes the silent ones. An ignore on one is spare, but an edit elsewhere may bring its use back."""
-
-    def shown(claim: Claim) -> bool:
-        return settings.strict or not claim.fault.strict
-
-    faults = group(claims, settings.strict)
+    faults = group(claims, settings)
     standing = _not_silenced(faults, suppressions, settings)
-    ignored = sum(shown(each[0]) for each in faults) - sum(shown(each[0]) for each in standing)
+    ignored = sum(each[0].is_shown(settings) for each in faults) - sum(each[0].is_shown(settings) for each in standing)
     for rule, span in hazards:
         suppressions.silence(span, {rule})
     if BAD_IGNORE in settings.rules:
@@ -39,9 +35,9 @@ def decide(
     fingerprints = Fingerprints()
     in_order = sorted((claim for each in standing for claim in each), key=lambda claim: (claim.fault.strict, claim.key))
     names = {claim.key: fingerprints.take(claim.rule, claim.fault.at.span) for claim in in_order}
-    speaking = sorted((each for each in standing if shown(each[0])), key=lambda each: each[0].key)
+    speaking = sorted((each for each in standing if each[0].is_shown(settings)), key=lambda each: each[0].key)
     return Result(
-        findings=tuple(_finding(first, others, names[first.key]) for first, *others in speaking),
+        findings=tuple(_finding(first, others, names[first.key], settings) for first, *others in speaking),
         unchecked=tuple(sorted({entry._replace(reason=_public(entry.reason)) for entry in unchecked})),
         ignored=ignored,
         aliases={names[first.key]: tuple(names[each.key] for each in others) for first, *others in speaking if others},
@@ -65,15 +61,15 @@ def _bad_ignores(suppressions: Suppressions, unchecked: Sequence[Unchecked], set
     # Code that went unchecked may be what makes the finding, wherever in the file it stands.
     ran = () if unchecked else settings.rules
     claims = []
-    for at, message, help_, is_in_an_example in (one for each in suppressions for one in judge(each, ran)):
+    for comment, (at, message, help_, is_on_an_example) in ((c, one) for c in suppressions for one in judge(c, ran)):
         from lintrules.analysis.assess import Fault
 
         fault = Fault(at, message, help_)
-        claims.append(Claim(BAD_IGNORE, fault.as_foreign() if is_in_an_example else fault))
+        claims.append(Claim(BAD_IGNORE, fault.as_foreign() if is_on_an_example or comment.is_in_an_example else fault))
     return claims
 
 
-def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
+def _finding(claim: Claim, others: list[Claim], fingerprint: str, settings: Settings) -> Finding:
     fault = claim.fault
     witnessed = fault.witness() if fault.witness else None
     from lintrules.analysis.levels import ruling
@@ -95,6 +91,7 @@ def _finding(claim: Claim, others: list[Claim], fingerprint: str) -> Finding:
         also=tuple(dict.fromkeys(other.rule for other in others if other.rule != claim.rule)),
         likelihood=fault.evidence.likelihood.name.lower(),
         sink=fault.evidence.sink.name.lower().replace("_", "-"),
+        is_warning=claim.rule in settings.warned,
     )
 
 

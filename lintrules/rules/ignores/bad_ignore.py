@@ -60,6 +60,8 @@ class Suppression:
         self.scopes: list[Span] = []
         self.strict_only = False
         """What it covers is read only under `--strict`."""
+        self.is_in_an_example = False
+        """So is the comment itself."""
         self.used: set[str] = set()
 
     @property
