@@ -79,11 +79,11 @@ def _answer(argv: list[str]) -> int:
             raise UsageError("; ".join(f"line {entry.line}: {entry.reason}" for entry in report.unchecked))
         return GO_ON
     account = _account(call.command, report, lint)
-    if advises:
+    if advises or not report.errors:
         _advise(call, f"honestlint: this command's result could mislead.\n\n{account}")
         return GO_ON
     print(f"honestlint blocked this command, because its result could mislead.\n\n{account}", file=sys.stderr)
-    if rules := [rule for rule in _rules(report.findings) if rule != BAD_IGNORE]:
+    if rules := [rule for rule in _rules(report.errors) if rule != BAD_IGNORE]:
         print("\nIf the wrong answer does no harm here, say why in a comment above the line:", file=sys.stderr)
         print(f"# honestlint: ignore[{rules[0]}] <reason>", file=sys.stderr)
     return BLOCK
