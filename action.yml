@@ -11,6 +11,9 @@ inputs:
   args:
     description: More options, separated by white space, such as `--strict --baseline honestlint-baseline.json`
     default: ""
+  config:
+    description: A configuration file to use in place of the project's own, for the findings and for `gates`
+    default: ""
   working-directory:
     description: The folder to run in
     default: .
@@ -53,6 +56,7 @@ runs:
         HONESTLINT: ${{ steps.install.outputs.command }}
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
+        CONFIG: ${{ inputs.config }}
       run: |
         if [[ "$RUNNER_OS" == Linux ]]; then
           export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
@@ -61,7 +65,7 @@ runs:
         while read -r path; do
           if [[ -n "$path" ]]; then words+=("$path"); fi
         done <<< "$PATHS"
-        "$HONESTLINT" "${words[@]}"
+        "$HONESTLINT" ${CONFIG:+"--config=$CONFIG"} "${words[@]}"
 
     - name: List the checks
       if: ${{ !cancelled() && steps.install.outcome == 'success' && inputs.gates == 'true' }}
@@ -70,11 +74,12 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         HONESTLINT: ${{ steps.install.outputs.command }}
+        CONFIG: ${{ inputs.config }}
       # On exit code 3 the list itself says what it could not read, or that it found no check.
       run: |
         if [[ "$RUNNER_OS" == Linux ]]; then
           export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         fi
         status=0
-        "$HONESTLINT" gates --format markdown | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
+        "$HONESTLINT" gates ${CONFIG:+"--config=$CONFIG"} --format markdown | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
         if [[ "$status" != 3 ]]; then exit "$status"; fi

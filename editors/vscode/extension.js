@@ -16,13 +16,16 @@ const DOCUMENTS = [
 let client;
 
 async function start() {
-  const command = vscode.workspace.getConfiguration("honestlint").get("path");
-  client = new LanguageClient("honestlint", { command, args: ["lsp"] }, { documentSelector: DOCUMENTS });
+  const settings = vscode.workspace.getConfiguration("honestlint");
+  const command = settings.get("path");
+  const args = ["lsp", ...settings.get("args")];
+  client = new LanguageClient("honestlint", { command, args }, { documentSelector: DOCUMENTS });
   try {
     await client.start();
   } catch (error) {
     vscode.window.showErrorMessage(
-      `Nothing is being checked: "${command} lsp" did not start (${error}). Install honestlint, or set honestlint.path.`,
+      `Nothing is being checked: "${command} ${args.join(" ")}" did not start (${error}). ` +
+        "Install honestlint, or look at honestlint.path and honestlint.args.",
     );
   }
 }
@@ -35,7 +38,7 @@ exports.activate = (context) => {
   let turn = start();
   context.subscriptions.push(
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("honestlint.path")) turn = turn.then(stop).then(start, start);
+      if (event.affectsConfiguration("honestlint")) turn = turn.then(stop).then(start, start);
     }),
   );
   return turn;

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import re
+from functools import partial
 from typing import NoReturn
 
 from lintrules import __version__
@@ -27,10 +29,10 @@ EPILOG = """commands:
   hook                   check a coding agent's command before it runs
 
 exit status:
-  0  everything found was checked, and nothing is wrong
+  0  everything found was checked, and there is no finding but warnings
   1  findings
   2  wrong call or configuration
-  3  no findings, but something went unchecked, or there was nothing to check"""
+  3  no finding fails the run, but something went unchecked, or there was nothing to check"""
 CONFLICTS = {
     "command": ("stdin_filename", "fix", "diff", "baseline", "write_baseline", "changed_since"),
     "stdin_filename": ("fix", "write_baseline", "changed_since"),
@@ -46,8 +48,22 @@ class Parser(argparse.ArgumentParser):
         super().__init__(prog, usage, description, epilog, formatter_class=_formatter, allow_abbrev=False)
 
     def parse_paths_and_flags(self, argv: list[str]) -> argparse.Namespace:
-        """argparse loses track of `--` when the two may be mixed."""
-        return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
+        """Every word that is no flag goes to `paths`. argparse loses track of `--` when the two may be mixed."""
+        cut = argv.index("--") if "--" in argv else len(argv)
+        options, rest = self.parse_known_args(argv[:cut])
+        self.refuse_flags(rest)
+        options.paths = [*getattr(options, "paths", ()), *rest, *argv[cut + 1 :]]
+        return options
+
+    def parse_flags(self, argv: list[str]) -> argparse.Namespace:
+        self.refuse_flags(self.parse_known_args(argv)[1])
+        return self.parse_args(argv)
+
+    def refuse_flags(self, words: list[str]) -> None:
+        """Of the words that argparse did not know."""
+        for flag in (word.partition("=")[0] for word in words if word.startswith("-") and word != "-"):
+            known = re.findall(r"(?m)^  (?:\S+, )?\S*?(--[\w-]+)", self.format_help())  # It may be in colour.
+            raise UsageError(f"unknown option `{flag}`; {did_you_mean(flag, known) or f'see `{self.prog} --help`'}")
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see `{self.prog} --help`")
@@ -60,59 +76,75 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
 
 def parse(argv: list[str]) -> argparse.Namespace:
     parser = Parser("honestlint", "Finds code that reports a success or a number it has not earned.", USAGE, EPILOG)
-    flags = [flag for action in _declare(parser) for flag in action.option_strings]
-    cut = argv.index("--") if "--" in argv else len(argv)
-    options, rest = parser.parse_known_args(argv[:cut])
-    for word in rest:
-        if word.startswith("-") and word != "-":
-            flag = word.partition("=")[0]
-            raise UsageError(f"unknown option `{flag}`; {did_you_mean(flag, flags) or 'see `honestlint --help`'}")
-    options.paths = [*rest, *argv[cut + 1 :]]
+    _declare(parser)
+    options = parser.parse_paths_and_flags(argv)
     _check(options)
     return options
 
 
-def declare_rules(parser: Parser) -> list[argparse.Action]:
+def declare_rules(parser: Parser) -> None:
     """The flags that `lsp` and `hook` share with a lint run."""
 
     def names(text: str) -> list[str]:
         return text.replace(",", " ").split()
 
-    add = parser.add_argument_group("rules").add_argument
-    return [
-        add("--select", metavar="R,..", type=names, action="extend", help="only these rules or families"),
-        add("--ignore", metavar="R,..", type=names, action="extend", help="not these rules or families"),
-        add("--warn", metavar="R,..", type=names, action="extend", help="show these, but do not fail for them"),
-        add("--strict", action="store_true", help="add findings whose harm is not proved"),
-    ]
+    group = parser.add_argument_group("rules")
+    add = partial(group.add_argument, metavar="R,..", type=names, action="extend")
+    add("--select", help="only these rules or families")
+    add("--ignore", help="not these rules or families")
+    add("--warn", help="show the findings of these, but do not fail for them")
+    group.add_argument("--strict", action="store_true", help="add findings whose harm is not proved")
+    declare_config(parser)
+
+
+def declare_config(parser: Parser) -> None:
+    parser.add_argument("--config", metavar="FILE", action="append", help="use this configuration, and no other")
+
+
+def declare_exclusions(parser: Parser) -> None:
+    def patterns(text: str) -> list[str]:
+        return [each.strip() for each in text.split(",") if each.strip()]
+
+    add = partial(parser.add_argument, metavar="GLOB,..", type=patterns, action="extend")
+    add("--exclude", help="skip these files and folders, in place of the key `exclude`")
+    add("--extend-exclude", help="skip these too")
 
 
 def overrides_of(options: argparse.Namespace) -> Overrides:
-    return Overrides(options.select, options.ignore or (), options.strict, options.warn or ())
+    """From those of the flags above that the command has."""
+    given = {name: value for name in Overrides._fields if (value := getattr(options, name, None)) is not None}
+    if len(files := given.get("config", ())) > 1:
+        raise UsageError("--config can be given only once; one file may `extend` another")
+    given["config"] = files[0] if files else None
+    # An unset variable must not quietly turn the configuration off.
+    for name in ("config", "select", "exclude"):
+        if given.get(name) in ("", []):
+            raise UsageError(f"{_flag(name)} was given an empty value")
+    return Overrides(**given)
 
 
-def _declare(parser: Parser) -> list[argparse.Action]:
+def _declare(parser: Parser) -> None:
+    parser.add_argument("--version", action="version", version=f"honestlint {__version__}")
+    parser.add_argument("--schema", action="store_true", help="print the JSON schema of the configuration")
+    parser.add_argument("--no-cache", action="store_true", help="neither use nor store earlier results")
     what = parser.add_argument_group("what to check (default: .)")
-    rules = declare_rules(parser)
+    what.add_argument("-c", dest="command", help="lint one shell command")
+    what.add_argument("--stdin-filename", metavar="FILE", help="lint standard input as if it were this file")
+    what.add_argument("--changed-since", metavar="REF", help="only what changed in git, and what depends on it")
+    declare_rules(parser)
+    declare_exclusions(parser)
     output, adoption, fixes = map(parser.add_argument_group, ("output", "adoption", "fixes"))
-    return [
-        *rules,
-        parser.add_argument("--version", action="version", version=f"honestlint {__version__}"),
-        parser.add_argument("--no-cache", action="store_true", help="neither use nor store earlier results"),
-        what.add_argument("-c", dest="command", help="lint one shell command"),
-        what.add_argument("--stdin-filename", metavar="FILE", help="lint standard input as if it were this file"),
-        what.add_argument("--changed-since", metavar="REF", help="only what changed in git, and what depends on it"),
-        output.add_argument("--format", help=f"{', '.join(FORMATS)} (default: text)"),
-        output.add_argument("--output", metavar="FILE", help="write the report to a file"),
-        output.add_argument("--statistics", action="store_true", help="add the number of findings of each rule"),
-        output.add_argument("--show-files", action="store_true", help="list what became of each file, and why"),
-        adoption.add_argument("--baseline", metavar="FILE", help="report only findings that this file does not hold"),
-        adoption.add_argument("--write-baseline", metavar="FILE", help="record today's findings in this file"),
-        adoption.add_argument("--allow-unchecked", action="store_true", help="exit 0 where it would exit 3"),
-        fixes.add_argument("--fix", action="store_true", help="make the mechanical repairs"),
-        fixes.add_argument("--diff", action="store_true", help="print them as a patch, and change nothing"),
-        fixes.add_argument("--unsafe-fixes", action="store_true", help="include those that can stop code that passes"),
-    ]
+    output.add_argument("--format", help=f"{', '.join(FORMATS)} (default: text)")
+    output.add_argument("--output", metavar="FILE", help="write the report to a file")
+    output.add_argument("--statistics", action="store_true", help="add the number of findings of each rule")
+    output.add_argument("--show-files", action="store_true", help="list what became of each file, and why")
+    adoption.add_argument("--baseline", metavar="FILE", help="report only findings that this file does not hold")
+    adoption.add_argument("--write-baseline", metavar="FILE", help="record today's findings in this file")
+    adoption.add_argument("--exit-zero", action="store_true", help="do not exit 1 for findings; 2 and 3 stay")
+    adoption.add_argument("--allow-unchecked", action="store_true", help="exit 0 where it would exit 3")
+    fixes.add_argument("--fix", action="store_true", help="make the mechanical repairs")
+    fixes.add_argument("--diff", action="store_true", help="print them as a patch, and change nothing")
+    fixes.add_argument("--unsafe-fixes", action="store_true", help="include those that can stop code that passes")
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -121,9 +153,11 @@ def _check(options: argparse.Namespace) -> None:
         for other in others:
             if {name, other} <= given:
                 raise UsageError(f"{_flag(name)} and {_flag(other)} cannot be used together")
-    for name in sorted(given - {"command", "paths", "ignore", "warn"}):
+    for name in sorted(given - {"command", "paths", "ignore", "warn", "extend_exclude"}):
         if not getattr(options, name):
             raise UsageError(f"{_flag(name)} was given an empty value")
+    if options.schema and (options.paths or given != {"schema", "paths"}):
+        raise UsageError("--schema goes alone")
     if options.format and options.format not in FORMATS:
         raise UsageError(unknown("format", options.format, FORMATS))
     if options.unsafe_fixes and not (options.fix or options.diff):

@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 
-from lintrules.cli.arguments import Parser
+from lintrules.cli.arguments import Parser, declare_config, overrides_of
 from lintrules.cli.console import explains_wrong_calls, require_working_directory, show, tell, wants_colour
 from lintrules.engine.errors import UsageError, unknown
 
@@ -38,8 +38,9 @@ def main(argv: list[str]) -> int:
     from lintrules.drill.processes import Interrupted
     from lintrules.drill.runner import drill
 
+    programs = list(dict.fromkeys(options.programs))
     try:
-        done = drill(options.command, list(dict.fromkeys(options.programs)), lambda step: tell(formats.shortened(step)))
+        done = drill(options.command, programs, lambda step: tell(formats.shortened(step)), overrides_of(options))
     except Interrupted as interruption:
         tell("interrupted; the command was ended, and the stand-ins are removed")
         return 128 + int(interruption.args[0])
@@ -59,11 +60,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     broken = "break the calls of this program instead of the checks; may be repeated"
     parser.add_argument("--break", dest="programs", metavar="PROGRAM", action="append", default=[], help=broken)
     parser.add_argument("--format", default="text", help=f"{', '.join(FORMATS)} (default: text)")
+    declare_config(parser)
     cut = argv.index("--") if "--" in argv else len(argv)
     options, rest = parser.parse_known_args(argv[:cut])
     options.command = argv[cut + 1 :]
-    if rest and rest[0].startswith("-"):
-        parser.error(f"unknown option `{rest[0].partition('=')[0]}`")
+    parser.refuse_flags(rest[:1])
     if rest or not options.command:
         raise UsageError("the command goes after `--`, as in `honestlint drill -- make test`")
     if options.format not in FORMATS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import closing
 
-from lintrules.cli.arguments import Parser
+from lintrules.cli.arguments import Parser, declare_config, declare_exclusions, overrides_of
 from lintrules.cli.console import ProgressLine, explains_wrong_calls, show, wants_colour
 from lintrules.engine.errors import UsageError, unknown
 
@@ -29,6 +29,8 @@ def main(argv: list[str]) -> int:
     parser = Parser("honestlint gates", description, epilog=EPILOG)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders, or files to start from (default: .)")
     parser.add_argument("--format", default="text", help=f"{', '.join(FORMATS)} (default: text)")
+    declare_config(parser)
+    declare_exclusions(parser)
     options = parser.parse_paths_and_flags(argv)
     if options.format not in FORMATS:
         raise UsageError(unknown("format", options.format, FORMATS))
@@ -36,7 +38,7 @@ def main(argv: list[str]) -> int:
     from lintrules.reporters import gates
 
     with closing(ProgressLine()) as line:
-        inventory = inventory_of(options.paths or [os.curdir], line.update)
+        inventory = inventory_of(options.paths or [os.curdir], line.update, overrides_of(options))
     if options.format == "text":
         show(gates.render_text(inventory, wants_colour()))
     else:

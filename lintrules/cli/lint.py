@@ -19,7 +19,7 @@ from lintrules.cli.console import (
     wants_colour,
 )
 from lintrules.engine.assembly import Checked
-from lintrules.engine.config import CONFIG_FILES, Overrides
+from lintrules.engine.config import Overrides
 from lintrules.engine.errors import UsageError
 from lintrules.engine.reading import Unreadable, read_bytes
 from lintrules.engine.report import Report
@@ -32,6 +32,11 @@ from lintrules.reporters.terminal import printable
 @explains_wrong_calls
 def main(argv: list[str]) -> int:
     options = parse(argv)
+    if options.schema:
+        from lintrules.engine.config_schema import schema_text
+
+        show(schema_text())
+        return 0
     overrides = overrides_of(options)
     require_working_directory()
     if options.output:
@@ -42,6 +47,7 @@ def main(argv: list[str]) -> int:
         from lintrules.engine.command import lint_command
 
         report, patch = lint_command(options.command, os.curdir, overrides, options.allow_unchecked), None
+    report = report._replace(exit_zero=options.exit_zero)
     _deliver(report if options.show_files else report._replace(listing=None), patch, options)
     return report.exit_code
 
@@ -89,19 +95,19 @@ def _check_output(options: Namespace) -> None:
     output = os.path.realpath(options.output)
     if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output)):
         raise UsageError(f"--output {options.output}: that is not a file in a folder that exists")
-    inputs = [*options.paths, options.baseline, options.write_baseline]
+    inputs = [*options.paths, options.baseline, options.write_baseline, *(options.config or ())]
     is_used = any(path and os.path.realpath(path) == output for path in inputs)
     if is_used or (os.path.isfile(output) and _holds_code(output)):
         raise UsageError(f"--output {options.output}: the report would overwrite a file that honestlint reads")
 
 
 def _holds_code(path: str) -> bool:
-    """Markdown does not count, because a report may well be called report.md."""
+    """Markdown does not count, because a report may well be called report.md. Any TOML file may be extended."""
     try:
         host = hosts.host_of(path, read_bytes(path, hosts.HEAD_BYTES))
     except Unreadable:
         return False
-    return host not in (None, "markdown") or os.path.basename(path) in CONFIG_FILES
+    return host not in (None, "markdown") or path.endswith(".toml")
 
 
 def _deliver(report: Report, patch: str | None, options: Namespace) -> None:

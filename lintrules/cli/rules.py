@@ -10,7 +10,7 @@ from lintrules.rules.documentation import summary
 
 @explains_wrong_calls
 def main(argv: list[str]) -> int:
-    Parser("honestlint rules", "List the rules, by family.").parse_args(argv)
+    Parser("honestlint rules", "List the rules, by family.").parse_flags(argv)
     rules = all_rules()
     width = max(len(rule.name) for rule in rules)
     for family, members in groupby(rules, key=lambda rule: rule.family):

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lintrules.cli.arguments import Parser
+from lintrules.cli.arguments import Parser, declare_config, declare_exclusions, overrides_of
 from lintrules.cli.console import explains_wrong_calls, show, wants_colour
 from lintrules.engine.errors import UsageError, unknown
 from lintrules.proofs.formats import render_json, render_text, summary
@@ -28,6 +28,8 @@ def main(argv: list[str]) -> int:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="documents and folders (default: .)")
     parser.add_argument("--format", default="text", help=f"{', '.join(FORMATS)} (default: text)")
     parser.add_argument("--show-output", action="store_true", help="also print output that is not from tracked files")
+    declare_config(parser)
+    declare_exclusions(parser)
     options = parser.parse_paths_and_flags(argv)
     if options.format not in FORMATS:
         raise UsageError(unknown("format", options.format, FORMATS))
@@ -36,7 +38,7 @@ def main(argv: list[str]) -> int:
     from lintrules.proofs.runner import verify_paths
 
     with _unwinding_on_termination():
-        verification = verify_paths(options.paths or [os.curdir], options.show_output)
+        verification = verify_paths(options.paths or [os.curdir], options.show_output, overrides_of(options))
     if options.format == "tickets":
         show(render_tickets(verification))
         print(summary(verification), file=sys.stderr)

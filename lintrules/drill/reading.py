@@ -27,10 +27,10 @@ from lintrules.tuples import NamedTuple
 class Workplace:
     """The project around the working directory."""
 
-    def __init__(self) -> None:
+    def __init__(self, overrides: Overrides) -> None:
         self.folder = os.getcwd()
         self.root = repository_above(self.folder) or self.folder
-        config = Configs(Overrides()).of_folder(self.folder, self.root)
+        config = Configs(overrides).of_folder(self.folder, self.root)
         self.knowledge = knowledge_of(config.settings(os.path.join(self.folder, "-")).additions)
         self.project = Project(Tree(self.root, list_files))
 

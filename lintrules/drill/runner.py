@@ -15,6 +15,7 @@ from lintrules.drill.results import Drill, Result, Row
 from lintrules.drill.stand_ins import StandIns, installed, standing_in
 from lintrules.drill.watching import Check, Watch
 from lintrules.drill.wording import named, place_of, shown, written
+from lintrules.engine.config import Overrides
 from lintrules.knowledge.commands import program_name
 from lintrules.sources.checks.judges import judge_of, reports_of
 
@@ -24,9 +25,11 @@ SPARE_SECONDS = 300
 """A broken run is given up after `SLOWDOWN` times the unbroken one, and this much more."""
 
 
-def drill(command: Sequence[str], programs: Sequence[str], progress: Callable[[str], None]) -> Drill:
+def drill(
+    command: Sequence[str], programs: Sequence[str], progress: Callable[[str], None], overrides: Overrides
+) -> Drill:
     """`programs` are broken in place of the checks, if there are any. A signal raises Interrupted."""
-    runner = _Runner(command, programs, progress)
+    runner = _Runner(command, programs, progress, Workplace(overrides))
     try:
         with noting_signals() as signals, adopting_orphans(), standing_in(runner.standing) as stand_ins:
             return runner.run(stand_ins, signals)
@@ -35,11 +38,13 @@ def drill(command: Sequence[str], programs: Sequence[str], progress: Callable[[s
 
 
 class _Runner:
-    def __init__(self, command: Sequence[str], programs: Sequence[str], progress: Callable[[str], None]) -> None:
+    def __init__(
+        self, command: Sequence[str], programs: Sequence[str], progress: Callable[[str], None], workplace: Workplace
+    ) -> None:
         self._command = command
         self._programs = programs
         self._progress = progress
-        self._workplace = Workplace()
+        self._workplace = workplace
         self._folder = self._workplace.folder
         self._reading = read(self._workplace, command, programs)
         self._recogniser = Recogniser(self._workplace, self._reading.sites, programs)

@@ -34,12 +34,15 @@ class BufferLinter:
         self._overrides = overrides
         self._worker = Worker(long_lived=True)
 
-    def lint(self, file: SourceFile, workspace: str, unsaved: Mapping[str, SourceFile] | None = None) -> Linted | None:
+    def lint(
+        self, file: SourceFile, workspace: str, unsaved: Mapping[str, SourceFile] | None = None, folder: str = os.curdir
+    ) -> Linted | None:
         """None if the file is excluded or of another kind. Blocks, for one thread at a time. Raises UsageError.
 
         `workspace` is the root of a file that is in it and not in git. `unsaved` holds the other open files, by path.
+        Paths in the overrides are relative to `folder`.
         """
-        discovery = Discovery(Configs(self._overrides))
+        discovery = Discovery(Configs(self._overrides._replace(folder=folder)))
         discovery.add_file(file.path, workspace, file.content.encode(errors="replace"))
         if not discovery.targets:
             return None

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from lintrules.engine.base_tree import BaseTree
 from lintrules.engine.baseline import Baseline
-from lintrules.engine.config import CONFIG_FILES
+from lintrules.engine.config import CONFIG_FILES, Config
 from lintrules.engine.differences import Differences
 from lintrules.engine.errors import UsageError
 from lintrules.engine.git import GitError
 from lintrules.engine.jobs import Job, Result
 from lintrules.engine.links import route
+from lintrules.engine.paths import shown_path
 from lintrules.engine.snapshot import Snapshot
-from lintrules.engine.walk import is_within
+from lintrules.engine.walk import is_within, repository_above
 from lintrules.hosts.folders import ancestors
 from lintrules.project import Project, Question, Tree
+
+Chain = list[tuple[str, dict[str, Any]]]
+"""Tables, each with its folder."""
 
 
 class Changes:
@@ -33,7 +38,7 @@ class Changes:
         self._is_empty = not differences.before and not differences.unknown
         self._comparison = cache(lambda root: _Comparison(os.path.realpath(root), differences))
 
-    def affect(self, job: Job, result: Result, baseline: Baseline | None) -> bool:
+    def affect(self, job: Job, config: Config, result: Result, baseline: Baseline | None) -> bool:
         """Whether the file, its configuration, its baseline or an answer that its check was given has changed."""
         if self._is_empty:
             return False
@@ -44,7 +49,7 @@ class Changes:
         try:
             if baseline and job.path in comparison.dropped_from(baseline):
                 return True
-            if comparison.reconfigures(path):
+            if any(map(self._is_edited, config.given)) if config.given else comparison.reconfigures(path):
                 return True
             altered = filter(comparison.alters, result.answers)
             if job.host == "python":
@@ -52,6 +57,11 @@ class Changes:
             return any(one.about != "callers" or not comparison.has_same_callers(one.path, job) for one in altered)
         except GitError:  # A partial clone lacks the old content, so it may have been anything.
             return True
+
+    def _is_edited(self, config: str) -> bool:
+        """A file behind `--config` may lie in another repository than what it governs, or in none."""
+        root = repository_above(os.path.dirname(config))
+        return root is not None and self._comparison(root).edits_table(shown_path(config, root))
 
 
 class _Comparison:
@@ -63,7 +73,8 @@ class _Comparison:
         self._unknown = differences.unknown
         self.alters = cache(self._alters)
         self.dropped_from = cache(self._dropped_from)
-        self._table = cache(_table)
+        self._chain = cache(_chain)
+        self.edits_table = cache(lambda path: _table(self._today, path) != _table(self._base, path))
 
     def _dropped_from(self, baseline: Baseline) -> set[str]:
         path = os.path.relpath(os.path.realpath(baseline.path), self._today.root).replace(os.sep, "/")
@@ -102,10 +113,11 @@ class _Comparison:
         today, base = ({(one.fingerprint, one.message) for one in each.findings} for each in (result, earlier))
         return today == base
 
-    def _configuration(self, tree: Tree, path: str) -> list[tuple[str, Any]]:
+    def _configuration(self, tree: Tree, path: str) -> list[Chain]:
         """The nearest table governs. Those above it still decide whether the walk gets there."""
-        tables = [(folder, table) for folder in ancestors(path) if (table := self._table(tree, folder)) is not None]
-        return [*tables[:1], *((folder, table["exclude"]) for folder, table in tables[1:] if "exclude" in table)]
+        chains = [chain for folder in ancestors(path) if (chain := self._chain(tree, folder))]
+        above = ([(at, {"": table["exclude"]}) for at, table in chain if "exclude" in table] for chain in chains[1:])
+        return [*chains[:1], *(excluding[:1] for excluding in above if excluding)]
 
     def _alters(self, question: Question) -> bool:
         if question.about in ("all", "callers"):
@@ -120,20 +132,29 @@ class _Comparison:
         return not self._today.still_answers(question, self._base.answer(question))
 
 
-def _table(tree: Tree, folder: str) -> dict[str, Any] | None:
-    """The configuration that stands in this folder. One that is not valid equals no valid one."""
-    for name in CONFIG_FILES:
-        file = tree.read(f"{folder}/{name}")
-        is_shared = name == "pyproject.toml"
-        if file is None or (is_shared and "honestlint" not in file.content):
-            continue
-        import tomli
+def _chain(tree: Tree, folder: str) -> Chain:
+    """The table that stands in this folder, and then those that it extends."""
+    paths = (f"{folder}/{name}" for name in CONFIG_FILES)
+    path = next((each for each in paths if _table(tree, each) is not None), None)
+    tables: dict[str, dict[str, Any]] = {}
+    while path is not None and (path := posixpath.normpath(path)) not in tables:
+        table = tables[path] = _table(tree, path) or {}
+        path = posixpath.join(posixpath.dirname(path), str(table["extend"])) if "extend" in table else None
+    return [(posixpath.dirname(path), table) for path, table in tables.items()]
 
-        try:
-            table = tomli.loads(file.content)
-            return dict(table["tool"]["honestlint"]) if is_shared else table
-        except KeyError:
-            continue
-        except (ValueError, TypeError, RecursionError):
-            return {"": file.content}
-    return None
+
+def _table(tree: Tree, path: str) -> dict[str, Any] | None:
+    """The configuration in this file. One that is not valid equals no valid one."""
+    file = tree.read(path)
+    is_shared = posixpath.basename(path) == "pyproject.toml"
+    if file is None or (is_shared and "honestlint" not in file.content):
+        return None
+    import tomli
+
+    try:
+        table = tomli.loads(file.content)
+        return dict(table["tool"]["honestlint"]) if is_shared else table
+    except KeyError:
+        return None
+    except (ValueError, TypeError, RecursionError):
+        return {"": file.content}

@@ -46,9 +46,9 @@ class Inventory(NamedTuple):
         return Exit.CLEAN if self.runs and all(one.allowed for one in self.unchecked) else Exit.UNABLE_TO_TELL
 
 
-def inventory_of(paths: Sequence[str], progress: Progress) -> Inventory:
+def inventory_of(paths: Sequence[str], progress: Progress, overrides: Overrides) -> Inventory:
     """A folder stands for the CI files in it. A file that is named is an entry point, whatever its kind."""
-    discovery = Discovery(Configs(Overrides()))
+    discovery = Discovery(Configs(overrides))
     discovery.add_paths(paths)
     wanted = set(discovery.named_files.values())
     for root in set(discovery.folders.values()):

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from functools import cached_property
+
+from lintrules.engine.paths import shown_path
 
 
 class Globs:
@@ -37,6 +40,21 @@ class Globs:
     @cached_property
     def _compiled(self) -> list[tuple[re.Pattern[str], bool, bool]]:
         return [compiled for pattern in reversed(self._patterns) if (compiled := _compile(pattern))]
+
+
+def anchored(patterns: Sequence[str], folder: str, top: str) -> Globs:
+    """Configured patterns, for files below `top`. A path in one starts at `folder`; a bare name matches anywhere."""
+    if not patterns or os.path.join(top, "").startswith(os.path.join(folder, "")):
+        return Globs(folder, [each[1:] if each.startswith("./") else each for each in patterns])
+    way = re.sub(r"[][*?\\]", r"\\\g<0>", shown_path(folder, top))
+
+    def moved(pattern: str) -> str:
+        body = pattern.removeprefix("!")
+        if "/" not in body.rstrip().rstrip("/") or body.startswith(("**/", "#")):
+            return pattern
+        return f"{'!' * (body != pattern)}/{posixpath.normpath(f'{way}/{body}')}{'/' * body.endswith('/')}"
+
+    return Globs(top, list(map(moved, patterns)))
 
 
 def _compile(pattern: str) -> tuple[re.Pattern[str], bool, bool] | None:

@@ -64,9 +64,7 @@ class Run:
             for target, baseline in zip(targets, baselines, strict=True)
             if (result := results[target.job.path]).ours or result.not_read
         ] + discovery.unread
-        affected = [
-            file for file in self._found if changes is None or changes.affect(file.job, file.result, file.baseline)
-        ]
+        affected = [file for file in self._found if changes is None or changes.affect(*file)]
         self.files = [file for file in affected if file.result.ours]
         self._unread = [file for file in affected if not file.result.ours]
 

@@ -1,4 +1,6 @@
-"""The shape of a row that a user may add to a table in configuration."""
+"""The shape of a key in configuration, and of a row that a user may add to a table there."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
@@ -6,12 +8,27 @@ from lintrules.knowledge.tables import Row
 from lintrules.tuples import NamedTuple
 
 
-class Addition(NamedTuple):
-    """`fields` maps each key to `str`, `int`, `bool` or `list` (of strings).
+class Key(NamedTuple):
+    """`kind` is `str`, `int`, `bool`, `list` (of strings) or `dict` (of `values`). An editor shows the `meaning`."""
 
-    `problem` gets a row whose keys and types are right, and says what else is wrong with it, or None.
+    kind: type
+    meaning: str = ""
+    choices: tuple[str, ...] = ()
+    is_positive: bool = False
+    """The number, or the length of the list, is at least 1."""
+    names_rules: bool = False
+    may_be_bool: bool = False
+    values: Key | None = None
+
+
+class Addition(NamedTuple):
+    """A row has all of `required`, and exactly one of `either`.
+
+    `problem` gets a row that has this shape, and says what else is wrong with it, or None. A schema cannot tell that.
     """
 
-    fields: Mapping[str, type]
+    meaning: str
+    fields: Mapping[str, Key]
     required: tuple[str, ...]
+    either: tuple[str, ...] = ()
     problem: Callable[[Row], str | None] = lambda row: None

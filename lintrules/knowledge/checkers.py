@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import tomli
 
-from lintrules.knowledge.additions import Addition
+from lintrules.knowledge.additions import Addition, Key
 from lintrules.knowledge.tables import DATA_FOLDER, Knowledge, Row
 from lintrules.tuples import NamedTuple
 
@@ -184,10 +184,6 @@ def _problem(row: Row) -> str | None:
         return "`name` must be one program with up to three words of its subcommand, or one action without its version"
     if "/" in words[0] and (words[0].startswith((".", "/")) or words[0].endswith((".sh", ".py", ".js"))):
         return f"`name` must leave out the folder: `{words[0].rpartition('/')[2]}`"
-    for key, choices in _CHOICES.items():
-        allowed = [one for one in get_args(choices) if one]
-        if key in row and row[key] not in allowed:
-            return f"`{key}` must be one of {', '.join(allowed)}, not {row[key]!r}"
     for key in _PATTERNS:
         try:
             re.compile(row.get(key, ""))
@@ -203,10 +199,15 @@ def _problem(row: Row) -> str | None:
 
 ADDITIONS = {
     "checkers": Addition(
+        "Programs, scripts or actions that count as checks.",
         {
-            **dict.fromkeys(("name", "repair", "passes-on", *_CHOICES, *_PATTERNS), str),
-            **dict.fromkeys(_LISTS, list),
-            "remote": bool,
+            "name": Key(str, "A program with up to three words of its subcommand, or an action without its version."),
+            "repair": Key(str, "What a message advises when `fails-with` is not found."),
+            "passes-on": Key(str, "What it lets through without `fails-with`, if not everything."),
+            **{key: Key(str, choices=tuple(filter(None, get_args(each)))) for key, each in _CHOICES.items()},
+            **dict.fromkeys(_PATTERNS, Key(str, "A Python regular expression.")),
+            **dict.fromkeys(_LISTS, Key(list)),
+            "remote": Key(bool, "It needs a service or a database to answer."),
         },
         required=("name",),
         problem=_problem,

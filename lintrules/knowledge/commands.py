@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from lintrules.knowledge.additions import Addition
+from lintrules.knowledge.additions import Addition, Key
 from lintrules.knowledge.checkers import Checker, Checkers
 from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.tables import Knowledge, Row, table
@@ -38,7 +38,16 @@ WORK: tuple[Kind, ...] = ("check", "build", "install", "dump", "download", "migr
 ACTIONS: tuple[Kind, ...] = ("deploy", "migrate", "change", "destroy")
 
 ADDITIONS = {
-    "wrappers": Addition({"name": str, "operands": int, "takes": list, "runs": str}, required=("name",)),
+    "wrappers": Addition(
+        "Programs that run the command which follows their own flags and operands.",
+        {
+            "name": Key(str, "The program."),
+            "operands": Key(int, "How many words of its own come before the command."),
+            "takes": Key(list, "Its flags that take a value."),
+            "runs": Key(str, "The command that it always runs, if its arguments leave that out."),
+        },
+        required=("name",),
+    ),
 }
 
 

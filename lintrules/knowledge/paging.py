@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from lintrules.knowledge.additions import Addition
+from lintrules.knowledge.additions import Addition, Key
 from lintrules.knowledge.tables import DATA_FOLDER, Knowledge, Row, table
 from lintrules.text import HOLE
 from lintrules.tuples import NamedTuple
@@ -370,23 +370,33 @@ def _added(row: Row) -> Source:
 
 
 def _problem(row: Row) -> str | None:
-    ways = [row[way] for way in ("url", "command") if way in row]
-    if len(ways) != 1 or not ways[0].strip():
-        return "give either `url` or `command`"
+    if not row.get("url", row.get("command", "")).strip():
+        return "`url` or `command` is blank"
     if "?" in row.get("url", ""):
         return "`url` is matched without its query: drop the part from `?`"
-    if row.get("order", "newest") not in ("newest", "oldest"):
-        return "`order` must be `newest` or `oldest`"
-    if min(row.get("size", 1), row.get("maximum", 1)) < 1:
-        return "`size` and `maximum` must be at least 1"
     if "maximum" in row and row.get("size", 1) > row["maximum"]:
         return "`size` must not be above `maximum`"
     return None
 
 
-_TEXT_FIELDS = ("name", "url", "command", "list", "total", "size-parameter", "page-parameter", "order")
 ADDITIONS = {
     CONFIGURATION_KEY: Addition(
-        dict.fromkeys(_TEXT_FIELDS, str) | {"bounds": list, "size": int, "maximum": int}, ("name",), _problem
+        "APIs and commands that give one page of a list.",
+        {
+            "name": Key(str, "What its items are called in messages."),
+            "url": Key(str, "A glob for the URL without its query."),
+            "command": Key(str, "The command that prints one page."),
+            "list": Key(str, "The reply's key that holds the items."),
+            "total": Key(str, "The reply's key with the full count."),
+            "bounds": Key(list, "Other keys that tell whether there is more."),
+            "size": Key(int, "The default page size.", is_positive=True),
+            "maximum": Key(int, "The largest page size that the server allows.", is_positive=True),
+            "size-parameter": Key(str, "The parameter that sets the size."),
+            "page-parameter": Key(str, "The parameter that sets the page."),
+            "order": Key(str, "Which items come first.", choices=("newest", "oldest")),
+        },
+        required=("name",),
+        either=("url", "command"),
+        problem=_problem,
     )
 }

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from lintrules.knowledge.additions import Addition
+from lintrules.knowledge.additions import Addition, Key
 from lintrules.knowledge.tables import Knowledge, Row, table
 from lintrules.tuples import NamedTuple
 
@@ -154,10 +154,8 @@ def siblings() -> Mapping[str, Sibling]:
 
 def _problem(row: Row) -> str | None:
     templates = [template for key in ("plain", "common", "rare") for template in row.get(key, ())]
-    if not row["plain"] or len(templates) < 2:
+    if len(templates) < 2:
         return "a family needs one spelling in `plain`, and at least one more in `plain`, `common` or `rare`"
-    if not row["extensions"]:
-        return "`extensions` is empty, so the family would apply to no file"
     for template in templates:
         unknown = [name for name in re.findall(_BLANK, template) if name not in blanks()]
         if unknown:
@@ -169,14 +167,15 @@ def _problem(row: Row) -> str | None:
 
 ADDITIONS = {
     "spellings": Addition(
-        fields={
-            "name": str,
-            "extensions": list,
-            "plain": list,
-            "common": list,
-            "rare": list,
-            "labels": list,
-            "statement": bool,
+        "Families of the ways in which your code says one thing.",
+        {
+            "name": Key(str, "What the members are, in the plural."),
+            "extensions": Key(list, "Of the files that they occur in.", is_positive=True),
+            "plain": Key(list, "A pattern that matches one of these means the whole family.", is_positive=True),
+            "common": Key(list, "Members that a count must always cover."),
+            "rare": Key(list, "Members that a count must cover where the scanned files hold one."),
+            "labels": Key(list, "Words that say only the plain member is meant."),
+            "statement": Key(bool, "A member starts its line."),
         },
         required=("name", "extensions", "plain"),
         problem=_problem,

@@ -1,8 +1,8 @@
 """`honestlint lsp`: a language server on standard input and output."""
 
-from lintrules.cli.arguments import Parser, declare_rules, overrides_of
+from lintrules.cli.arguments import Parser, declare_exclusions, declare_rules, overrides_of
 from lintrules.cli.console import explains_wrong_calls
-from lintrules.engine.config import rules_named
+from lintrules.engine.config import Configs
 
 
 @explains_wrong_calls
@@ -10,8 +10,9 @@ def main(argv: list[str]) -> int:
     parser = Parser("honestlint lsp", "Serves an editor by the Language Server Protocol.")
     parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors always pass it")
     declare_rules(parser)
-    overrides = overrides_of(parser.parse_args(argv))
-    rules_named([*(overrides.select or ()), *overrides.ignore])
+    declare_exclusions(parser)
+    overrides = overrides_of(parser.parse_flags(argv))
+    Configs(overrides)  # Refuses a wrong name now. A wrong file shows as a diagnostic, and can be mended.
     from lintrules.lsp.server import serve  # pygls is slow to import.
 
     return serve(overrides)

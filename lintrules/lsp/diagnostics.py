@@ -13,12 +13,13 @@ from lintrules.engine.reading import Unreadable, read_text
 from lintrules.findings import Finding, Location, Unchecked
 from lintrules.lsp.documents import Review
 from lintrules.lsp.positions import EditorText, touches
-from lintrules.reporters.services import UNCHECKED, explanation, unchecked_message
+from lintrules.reporters.services import UNCHECKED, explanation, gravity, unchecked_message
 from lintrules.rules.catalogue import load
 from lintrules.rules.documentation import page
 from lintrules.text import SourceFile
 
 SOURCE = "honestlint"
+SEVERITIES = (types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Warning, types.DiagnosticSeverity.Information)
 
 
 class View:
@@ -50,7 +51,7 @@ class View:
         return types.Diagnostic(
             range=self.text.range(finding.location),
             message="\n".join(explanation(finding)),
-            severity=_severity(mild=finding.strict),
+            severity=SEVERITIES[gravity(finding)],
             code=finding.rule,
             source=SOURCE,
             related_information=[
@@ -65,7 +66,7 @@ class View:
         return types.Diagnostic(
             range=self.text.range(Location(entry.path, line, 1, line, len(self._file.line(line)) + 1)),
             message=unchecked_message(entry),
-            severity=_severity(mild=entry.allowed),
+            severity=types.DiagnosticSeverity.Information if entry.allowed else types.DiagnosticSeverity.Warning,
             code=UNCHECKED,
             source=SOURCE,
         )
@@ -82,7 +83,3 @@ class View:
         with suppress(Unreadable):
             return read_text(path).removeprefix("\ufeff")  # An editor leaves the BOM out of its buffer.
         return ""
-
-
-def _severity(mild: bool) -> types.DiagnosticSeverity:
-    return types.DiagnosticSeverity.Information if mild else types.DiagnosticSeverity.Warning

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lintrules.engine.check import reason_for
-from lintrules.engine.config import CONFIG_FILES, Configs, Overrides
+from lintrules.engine.config import Configs, Overrides
 from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Report
-from lintrules.engine.walk import is_within, root_of, steps_down
+from lintrules.engine.walk import is_within, root_of
 from lintrules.findings import Finding, Fix, Unchecked
 from lintrules.lsp.linters import Buffer, Linters
 
@@ -106,7 +106,7 @@ class Documents:
     async def _review(self, document: Document, delay: float) -> None:
         await asyncio.sleep(delay)
         buffer = self._buffer(document)
-        configuration = await asyncio.to_thread(_configuration_files, buffer)
+        configuration = await asyncio.to_thread(_configuration_files, buffer, self._linters.overrides)
         before = await asyncio.to_thread(_stamps, [*configuration, *document.watched])
         report, dependencies = await self._lint(buffer)
         # The look from before the check, where there is one, so that a change during the check is noticed.
@@ -128,7 +128,8 @@ class Documents:
     def _buffer(self, document: Document) -> Buffer:
         around = [folder for folder in self.folders if is_within(document.path, folder)]
         workspace = max(around, key=len, default=os.path.dirname(document.path))
-        return Buffer(document.path, document.content, workspace, self._unsaved())
+        folder = workspace if around else next(iter(self.folders), os.curdir)
+        return Buffer(document.path, document.content, workspace, self._unsaved(), folder)
 
     def _unsaved(self) -> dict[str, str]:
         return {document.path: document.content for document in self.by_uri.values()}
@@ -139,15 +140,14 @@ def _call_off(document: Document) -> None:
         document.task.cancel()
 
 
-def _configuration_files(buffer: Buffer) -> list[str]:
+def _configuration_files(buffer: Buffer, overrides: Overrides) -> list[str]:
     """Every file that would govern this one if it were there, the baseline too."""
     root = root_of(buffer.path, buffer.workspace)
-    folders = [root, *steps_down(root, os.path.dirname(buffer.path))]
-    paths = [os.path.join(folder, name) for folder in folders for name in CONFIG_FILES]
+    configs = Configs(overrides._replace(folder=buffer.folder))
     with suppress(UsageError):  # The check reports it.
-        if baseline := Configs(Overrides()).of_file(buffer.path, root).baseline:
-            paths.append(baseline)
-    return paths
+        if not configs.excludes_file(buffer.path, root) and (baseline := configs.of_file(buffer.path, root).baseline):
+            return [*configs.sought, baseline]
+    return list(configs.sought)
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:

@@ -19,17 +19,18 @@ RETRY_SECONDS = 0.05
 
 
 class Buffer(NamedTuple):
-    """`unsaved` holds the open files, by path."""
+    """`unsaved` holds the open files, by path. Paths in the server's flags are relative to `folder`."""
 
     path: str
     content: str
     workspace: str
     unsaved: Mapping[str, str]
+    folder: str
 
 
 class Linters:
     def __init__(self, overrides: Overrides) -> None:
-        self._overrides = overrides
+        self.overrides = overrides
         self._threads = ThreadPoolExecutor(MAX_WORKERS)
         self._under_way: dict[object, Future[Linted | None]] = {}
         self._lock = threading.Lock()
@@ -60,10 +61,10 @@ class Linters:
 
     def _lint(self, ticket: object, buffer: Buffer) -> Linted | None:
         with self._lock:
-            linter = self._busy[ticket] = self._idle.pop() if self._idle else BufferLinter(self._overrides)
+            linter = self._busy[ticket] = self._idle.pop() if self._idle else BufferLinter(self.overrides)
         try:
             unsaved = {path: SourceFile(path, content) for path, content in buffer.unsaved.items()}
-            return linter.lint(SourceFile(buffer.path, buffer.content), buffer.workspace, unsaved)
+            return linter.lint(SourceFile(buffer.path, buffer.content), buffer.workspace, unsaved, buffer.folder)
         finally:
             with self._lock:
                 del self._busy[ticket]

@@ -31,9 +31,9 @@ VALUE_CHARACTERS = 12
 """A longer number is more likely a key or an account than a count."""
 
 
-def verify_paths(paths: Sequence[str], show_output: bool) -> Verification:
+def verify_paths(paths: Sequence[str], show_output: bool, overrides: Overrides) -> Verification:
     """Raises UsageError."""
-    discovery = Discovery(Configs(Overrides()))
+    discovery = Discovery(Configs(overrides))
     discovery.add_paths(paths)
     targets = [target for target in discovery.targets if _may_hold_proofs(target.job.path)]
     return Verification([_verify_target(target, show_output) for target in targets])

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report
-from lintrules.findings import Finding
+from lintrules.findings import Finding, Unchecked
 from lintrules.reporters import concise, text
 from lintrules.reporters.excerpt import last_line
 from lintrules.reporters.services import UNCHECKED, checkout, explanation, unchecked_message
@@ -30,26 +30,30 @@ def render(report: Report, colour: bool) -> str:
     """Also appends to the job summary, if the runner has named one."""
     base = checkout()
     # What decides the exit code comes first, so that it is not what gets cut.
-    unchecked = sorted(report.unchecked, key=lambda entry: entry.allowed)
-    lines = [_error(finding, base) for finding in report.findings[:ANNOTATIONS_PER_LEVEL]]
-    lines += [
-        _command("warning", unchecked_message(each), file=shown_path(each.path, base), line=each.line, title=UNCHECKED)
-        for each in unchecked[:ANNOTATIONS_PER_LEVEL]
-    ]
+    warnings: list[Finding | Unchecked] = [entry for entry in report.unchecked if not entry.allowed]
+    warnings += (finding for finding in report.findings if finding.is_warning)
+    warnings += (entry for entry in report.unchecked if entry.allowed)
+    shown = [*report.errors[:ANNOTATIONS_PER_LEVEL], *warnings[:ANNOTATIONS_PER_LEVEL]]
+    lines = [_finding(each, base) if isinstance(each, Finding) else _unchecked(each, base) for each in shown]
     if report.nothing_to_check:
         lines.append(_command("warning", summary_line(report), title="honestlint"))
-    lines += [_command("notice", notice, title="honestlint") for notice in _notices(report)]
+    lines += [_command("notice", notice, title="honestlint") for notice in _notices(report, shown)]
     return "".join(line + "\n" for line in lines) + concise.render(report, colour)
 
 
-def _error(finding: Finding, base: str) -> str:
+def _unchecked(entry: Unchecked, base: str) -> str:
+    path = shown_path(entry.path, base)
+    return _command("warning", unchecked_message(entry), file=path, line=entry.line, title=UNCHECKED)
+
+
+def _finding(finding: Finding, base: str) -> str:
     location = finding.location
     related = [f"{place(*each.location[:3])}: {printable(each.message)}" for each in finding.related]
     extent = {"line": location.line, "endLine": last_line(location)}
     if location.line == location.end_line:  # GitHub takes no columns for several lines.
         extent |= {"col": location.column, "endColumn": location.end_column}
     message = "\n".join([*explanation(finding), *related])
-    return _command("error", message, file=shown_path(location.path, base), **extent, title=finding.rule)
+    return _command(finding.level, message, file=shown_path(location.path, base), **extent, title=finding.rule)
 
 
 def _command(level: str, message: str, **properties: object) -> str:
@@ -59,12 +63,16 @@ def _command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::{message.translate(_MESSAGE_ESCAPES)}"
 
 
-def _notices(report: Report) -> list[str]:
-    totals = {"finding": len(report.findings), "unchecked place": len(report.unchecked)}
+def _notices(report: Report, shown: list[Finding | Unchecked]) -> list[str]:
+    findings = sum(isinstance(each, Finding) for each in shown)
+    counts = {
+        "finding": (findings, len(report.findings)),
+        "unchecked place": (len(shown) - findings, len(report.unchecked)),
+    }
     notices = [
-        f"GitHub shows {ANNOTATIONS_PER_LEVEL} of {counted(total, noun)} as annotations; see the job summary or the log"
-        for noun, total in totals.items()
-        if total > ANNOTATIONS_PER_LEVEL
+        f"GitHub shows {number} of {counted(total, noun)} as annotations; see the job summary or the log"
+        for noun, (number, total) in counts.items()
+        if number < total
     ]
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         stream = None

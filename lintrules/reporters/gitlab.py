@@ -11,7 +11,15 @@ from lintrules.engine.report import Report
 from lintrules.project import digest
 from lintrules.reporters.excerpt import last_line
 from lintrules.reporters.serialising import to_json
-from lintrules.reporters.services import NOTHING_TO_CHECK, STALE, UNCHECKED, checkout, explanation, unchecked_message
+from lintrules.reporters.services import (
+    NOTHING_TO_CHECK,
+    STALE,
+    UNCHECKED,
+    checkout,
+    explanation,
+    gravity,
+    unchecked_message,
+)
 from lintrules.reporters.summary import stale_message, summary_line
 from lintrules.reporters.terminal import printable
 from lintrules.tuples import NamedTuple
@@ -51,7 +59,7 @@ def _entries(report: Report) -> Iterator[Entry]:
     for finding in report.findings:
         location = finding.location
         description = f"{finding.rule}: {'; '.join(explanation(finding))}"
-        severity = "minor" if finding.strict else "major"
+        severity = ("major", "minor", "info")[gravity(finding)]
         lines = location.line, last_line(location)
         yield Entry(finding.rule, description, severity, location.path, lines, finding.fingerprint)
     for entry in report.unchecked:

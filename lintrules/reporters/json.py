@@ -38,6 +38,7 @@ def render(report: Report, colour: bool) -> str:
 def _finding(finding: Finding) -> dict[str, object]:
     return {
         "rule": finding.rule,
+        "level": finding.level,
         **_location(finding.location),
         "message": finding.message,
         "help": finding.help,

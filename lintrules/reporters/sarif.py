@@ -17,7 +17,15 @@ from lintrules.engine.walk import is_within
 from lintrules.findings import Finding, Location
 from lintrules.reporters.line_hashes import line_hashes
 from lintrules.reporters.serialising import to_json
-from lintrules.reporters.services import NOTHING_TO_CHECK, STALE, UNCHECKED, checkout, explanation, unchecked_message
+from lintrules.reporters.services import (
+    NOTHING_TO_CHECK,
+    STALE,
+    UNCHECKED,
+    checkout,
+    explanation,
+    gravity,
+    unchecked_message,
+)
 from lintrules.reporters.summary import stale_message, summary_line
 from lintrules.reporters.terminal import printable
 from lintrules.rules import documentation
@@ -83,7 +91,7 @@ def _result(finding: Finding, rule_index: int, base: str, hashes: dict[str, dict
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
-        "level": "warning" if finding.strict else "error",
+        "level": ("error", "warning", "note")[gravity(finding)],
         "message": _message(*map(_without_links, explanation(finding)), *links),
         "locations": [_location(finding.location, base)],
         "relatedLocations": [

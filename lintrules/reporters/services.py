@@ -25,6 +25,11 @@ def explanation(finding: Finding) -> list[str]:
     return [printable(line) for part in parts for line in part.split("\n")]
 
 
+def gravity(finding: Finding) -> int:
+    """Its place on a scale of three, from 0 for the gravest. Being strict and being a warning each lower it a step."""
+    return finding.strict + finding.is_warning
+
+
 def unchecked_message(entry: Unchecked) -> str:
     extent = f" (lines {entry.line} to {entry.end_line})" if entry.end_line > entry.line else ""
     return f"not checked{extent}: {printable(entry.reason)}"

@@ -6,6 +6,7 @@ from collections import Counter
 
 from lintrules.engine.paths import shown_path
 from lintrules.engine.report import Report, StaleEntry
+from lintrules.findings import Finding
 from lintrules.reporters.terminal import Palette, printable
 
 
@@ -30,6 +31,8 @@ def summary_line(report: Report) -> str:
     tail = ", ".join(remark for remark, number in remarks.items() if number)
     if report.files_found:
         findings = counted(len(report.findings), "finding") if report.findings else "No findings"
+        if warnings := len(report.findings) - len(report.errors):
+            findings += f" ({counted(warnings, 'warning')})"
         head = f"{findings}. Checked {report.files_checked} of {counted(report.files_found, 'file')}"
     else:
         head = "Nothing to check" + ("" if tail else ": found no file of a kind that honestlint reads")
@@ -53,6 +56,13 @@ def place(path: str, *numbers: int) -> str:
     """`path:line:column`, safe at the start of a line, where a CI runner takes `::` for a command."""
     name = printable(shown_path(path))
     return ":".join(["./" + name if name.lstrip().startswith(":") else name, *map(str, numbers)])
+
+
+def heading(finding: Finding, palette: Palette, *remarks: str) -> str:
+    """The rule, and whether this is only a warning."""
+    remark = ", ".join([*remarks, *["warning"] * finding.is_warning])
+    paint = palette.warning if finding.is_warning else palette.fault
+    return paint(f"{finding.rule} ({remark})" if remark else finding.rule)
 
 
 def stale_message(entry: StaleEntry) -> str:

@@ -9,7 +9,7 @@ from lintrules.engine.reading import Unreadable, read_text
 from lintrules.engine.report import Report
 from lintrules.findings import Finding
 from lintrules.reporters.excerpt import Marker, excerpt, last_line
-from lintrules.reporters.summary import closing_lines, counted, place, summary_line
+from lintrules.reporters.summary import closing_lines, counted, heading, place, summary_line
 from lintrules.reporters.terminal import Palette, printable
 from lintrules.text import SourceFile
 
@@ -32,8 +32,8 @@ def _finding(finding: Finding, source: Callable[[str], SourceFile | None], palet
     markers = [Marker(finding.location, finding.label, True)]
     markers += [Marker(each.location, each.message, False) for each in finding.related]
     margin = len(str(max(last_line(marker.location) for marker in markers)))
-    name = finding.rule + " (strict)" * finding.strict
-    lines = [f"{palette.fault(name)}: {palette.strong(printable(finding.message))}"]
+    name = heading(finding, palette, *["strict"] * finding.strict)
+    lines = [f"{name}: {palette.strong(printable(finding.message))}"]
     for path in dict.fromkeys(marker.location.path for marker in markers):
         here = [marker for marker in markers if marker.location.path == path]
         lines.append(f"{' ' * margin}{palette.aside('-->')} {place(*here[0].location[:3])}")

@@ -26,6 +26,11 @@ def families() -> Mapping[str, str]:
     }
 
 
+def names() -> list[str]:
+    """Of the families, and then of the rules."""
+    return list(dict.fromkeys([*families().values(), *families()]))
+
+
 def expand(name: str) -> list[str]:
     """The rules that a rule's or a family's name stands for; none if the name is unknown."""
     return [rule for rule, family in families().items() if name in (rule, family)]

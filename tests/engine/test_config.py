@@ -59,7 +59,7 @@ def test_allow_unchecked_covers_only_its_files_and_still_lists_them(workspace):
         ("per_file_ignores = {}", "did you mean `per-file-ignores`?"),
         ('select = ["piped-stats"]', "`select`: unknown rule or family `piped-stats`; did you mean `piped-status`?"),
         ('select = "status"', "`select` must be a list of strings"),
-        ("select = []", "no rule would run"),
+        ("select = []", "`select` must not be empty"),
         ("ignore = [1]", "`ignore` must be a list of strings"),
         ('strict = "yes"', "`strict` must be true or false"),
         ('per-file-ignores = {"*.sh" = ["statu"]}', '`per-file-ignores."*.sh"`: unknown rule or family `statu`'),
