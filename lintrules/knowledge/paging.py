@@ -371,7 +371,7 @@ def _added(row: Row) -> Source:
 
 def _problem(row: Row) -> str | None:
     if not row.get("url", row.get("command", "")).strip():
-        return "`url` or `command` is blank"
+        return "give either `url` or `command`, and not a blank one"
     if "?" in row.get("url", ""):
         return "`url` is matched without its query: drop the part from `?`"
     if "maximum" in row and row.get("size", 1) > row["maximum"]:
