@@ -9,7 +9,7 @@ from typing import Literal
 from lintrules.knowledge.tables import Row, table
 from lintrules.tuples import NamedTuple
 
-Kind = Literal["text", "file", "name", "probe", "revision", "jq", "format", "url", "header", "method"]
+Kind = Literal["text", "file", "output", "name", "probe", "revision", "jq", "format", "url", "header", "method"]
 
 
 class Program(NamedTuple):
@@ -43,6 +43,9 @@ class Program(NamedTuple):
     work_tree_unless: frozenset[str]
     history_unless: frozenset[str]
     tip_flags: frozenset[str]
+    compares: bool
+    built_in: bool
+    skips: frozenset[str]
 
 
 @cache
@@ -50,8 +53,13 @@ def programs() -> Mapping[str, Program]:
     return {name: _program(name, row) for name, row in table("allowlist")["programs"].items()}
 
 
-def refused_jq_names() -> Mapping[str, str]:
-    return _reasons(table("allowlist")["jq"])
+def built_in_programs() -> list[str]:
+    return [name for name, program in programs().items() if program.built_in]
+
+
+def refused_jq_names(program: Program) -> Mapping[str, str]:
+    """A built-in program's row names some more, beside its flags."""
+    return {**_reasons(table("allowlist")["jq"]), **program.refused}
 
 
 def git_settings() -> frozenset[str]:
@@ -114,6 +122,9 @@ def _program(name: str, row: Row) -> Program:
         work_tree_unless=gathered("work_tree_unless"),
         history_unless=gathered("history_unless"),
         tip_flags=gathered("tip_flags"),
+        compares=row.get("compares", False),
+        built_in=row.get("built_in", False),
+        skips=_words(row, "skips"),
     )
 
 

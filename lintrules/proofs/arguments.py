@@ -28,6 +28,11 @@ def resolve_paths(stages: list[Stage], root: str) -> Paths:
         if argument.kind in ("file", "name") and not argument.is_standard_input:
             for path in paths[argument]:
                 _check_present(argument, path, root)
+    for stage in stages:
+        for side in stage.operands if stage.program.compares else ():
+            # Inside a folder, diff would follow links out of the project.
+            if side.kind == "file" and os.path.isdir(os.path.join(root, side.word.value)):
+                raise Inconclusive(f"`{side.word.value}` is a folder, and a proof compares only files")
     return paths
 
 
@@ -60,6 +65,8 @@ def flag_words(program: Program, flag: Flag, paths: Paths) -> list[str]:
 
 
 def operand_words(argument: Argument, paths: Paths) -> list[str]:
+    if argument.kind == "output":
+        return paths[argument]
     if not argument.is_path or argument.is_standard_input:
         return [argument.word.value]
     # A file's name must not be taken for a flag, or for one of find's operators.

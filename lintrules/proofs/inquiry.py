@@ -1,6 +1,8 @@
-"""Asks grep and git what a proof's command had to look at. The questions run under the proof's own limits."""
+"""Asks grep, git and jq what a proof's command had to look at. The questions run under the proof's own limits."""
 
 from __future__ import annotations
+
+import os
 
 from lintrules.proofs.errors import Inconclusive
 from lintrules.proofs.processes import Finished, Limits, run_pipeline
@@ -13,6 +15,8 @@ class Inquiry(NamedTuple):
     root: str
     environment: dict[str, str]
     limits: Limits
+    source: str = os.devnull
+    """The file that is the questions' standard input."""
 
     def lines(self, *command: str, separator: str = "\n") -> list[str]:
         """Raises Inconclusive, as `first` does, if the question gets no answer."""
@@ -28,7 +32,8 @@ class Inquiry(NamedTuple):
         return finished.output.strip().partition("\n")[0]
 
     def _ask(self, command: tuple[str, ...], most: int) -> Finished:
-        return run_pipeline([list(command)], self.root, self.environment, self.limits._replace(output_bytes=most))
+        limits = self.limits._replace(output_bytes=most)
+        return run_pipeline([list(command)], self.root, self.environment, limits, self.source)
 
 
 def _check(command: tuple[str, ...], finished: Finished) -> None:

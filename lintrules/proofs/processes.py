@@ -9,12 +9,15 @@ import selectors
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, suppress
 from functools import partial
+from importlib.util import find_spec
 from typing import IO
 
 from lintrules.engine.walk import is_within
+from lintrules.knowledge.allowlist import built_in_programs
 from lintrules.proofs.errors import Inconclusive
 from lintrules.tuples import NamedTuple
 
@@ -52,19 +55,28 @@ def _in_project(path: str, root: str) -> bool:
     return is_within(os.path.abspath(path), root) or is_within(os.path.realpath(path), real_root)
 
 
-def run_pipeline(commands: list[list[str]], root: str, environment: dict[str, str], limits: Limits) -> Finished:
-    """Raises Inconclusive or OSError if a stage cannot be started."""
+def run_pipeline(
+    commands: list[list[str]],
+    root: str,
+    environment: dict[str, str],
+    limits: Limits,
+    source: str = os.devnull,
+    started: float | None = None,
+) -> Finished:
+    """Reads the file `source`. Time counts from `started`. Raises Inconclusive or OSError if a stage cannot start."""
+    deadline = (started or time.monotonic()) + limits.seconds
+    commands = [[*_own_python(), *command] if command[0] in built_in_programs() else command for command in commands]
     executables = [_executable(command[0], root, environment) for command in commands]
     processes: list[subprocess.Popen[bytes]] = []
     with ExitStack() as cleanup:
-        upstream: IO[bytes] | None = None
+        upstream: IO[bytes] | None = cleanup.enter_context(open(source, "rb"))
         for command, executable in zip(commands, executables, strict=True):
             process = subprocess.Popen(
                 command,
                 executable=executable,
                 cwd=root,
                 env=environment,
-                stdin=upstream or subprocess.DEVNULL,
+                stdin=upstream,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
@@ -77,13 +89,24 @@ def run_pipeline(commands: list[list[str]], root: str, environment: dict[str, st
             upstream = process.stdout
         streams = [stream for stream in (upstream, *(process.stderr for process in processes)) if stream]
         received = {stream.fileno(): bytearray() for stream in streams}
-        stopped = _collect(processes, received, limits)
+        stopped = _collect(processes, received, limits, deadline)
     output, *errors = (data[: limits.output_bytes].decode(errors="surrogateescape") for data in received.values())
     endings = [Ending(process.returncode, text) for process, text in zip(processes, errors, strict=True)]
     return Finished(output, endings, stopped)
 
 
+def _own_python() -> list[str]:
+    """Starts yq.py with the libraries that we have, and nothing from the working folder. It writes no bytecode."""
+    specs = map(find_spec, ("lintrules", "yaml", "tomli", "jq"))
+    homes = [(spec.submodule_search_locations or [spec.origin or ""])[0] for spec in specs if spec]
+    folders = [os.path.dirname(home) for home in homes]
+    code = f"import sys; sys.path += {folders!r}; from lintrules.proofs.yq import main; main()"
+    return [sys.executable, "-I", "-S", "-B", "-c", code]
+
+
 def _executable(name: str, root: str, environment: dict[str, str]) -> str:
+    if name == sys.executable:
+        return name
     found = shutil.which(name, path=environment["PATH"])
     if found is None or _in_project(found, root):
         raise Inconclusive(f"`{name}` is not installed outside the project")
@@ -101,9 +124,10 @@ def _restrict(limits: Limits) -> None:
             resource.setrlimit(kind, (most, most))
 
 
-def _collect(processes: list[subprocess.Popen[bytes]], received: dict[int, bytearray], limits: Limits) -> str:
+def _collect(
+    processes: list[subprocess.Popen[bytes]], received: dict[int, bytearray], limits: Limits, deadline: float
+) -> str:
     """Fills `received` until every stage has ended. Returns the limit that was reached first, if any."""
-    deadline = time.monotonic() + limits.seconds
     timed_out = f"timed out after {limits.seconds:g} s"
     with selectors.DefaultSelector() as selector:
         for descriptor in received:

@@ -14,12 +14,13 @@ from lintrules.frontends.markdown.proofs import Proof, ProofRow, proof_rows, rea
 from lintrules.frontends.markdown.refusal import Refusal
 from lintrules.frontends.markdown.stages import Stage, allowed_stages
 from lintrules.hosts import host_of
-from lintrules.proofs.arguments import command_line, resolve_paths
+from lintrules.proofs.arguments import resolve_paths
 from lintrules.proofs.errors import Inconclusive
+from lintrules.proofs.execution import execute
 from lintrules.proofs.exposure import reads_only_tracked
 from lintrules.proofs.grounds import check_grounds
 from lintrules.proofs.inquiry import Inquiry
-from lintrules.proofs.processes import Limits, run_pipeline, scrubbed_environment
+from lintrules.proofs.processes import Limits, scrubbed_environment
 from lintrules.proofs.redaction import HIDDEN, names_secret, redact
 from lintrules.proofs.repository import git_environment
 from lintrules.proofs.results import WITHHELD, Document, RowResult, Verification
@@ -79,17 +80,16 @@ def _run(proof: Proof, root: str, limits: Limits, show_output: bool) -> tuple[Ve
     """The verdict as it may be printed, and the number or truth value that was compared, if any."""
     stages = allowed_stages(proof.command)
     paths = resolve_paths(stages, root)
-    commands = [command_line(stage, paths) for stage in stages]
     with TemporaryDirectory(prefix="honestlint-") as scratch:
         environment, has_git = scrubbed_environment(root, scratch), True
         try:
             environment = git_environment(root, scratch, environment, limits)
         except (Inconclusive, OSError):
-            if any(command[0] == "git" for command in commands):
+            if any(stage.program.name.startswith("git ") for stage in stages):
                 raise
             has_git = False
         inquiry = Inquiry(root, environment, limits)
-        verdict = judge(stages, run_pipeline(commands, root, environment, limits), proof.expectation)
+        verdict = judge(stages, execute(stages, paths, inquiry), proof.expectation)
         if verdict.result != "ambiguous":
             check_grounds(stages, paths, inquiry, verdict.result == "fresh")
         output, expectation = verdict.output, proof.expectation
@@ -111,7 +111,9 @@ def _picks_secret(stages: list[Stage], output: str) -> bool:
     """`jq .password` and `grep TOKEN f | cut ..` print a value without the name that would give it away."""
     if re.fullmatch(r"[0-9]{0,5}|true|false|null", output):
         return False
-    extracts = any(stage.program.name in ("jq", "cut") or stage.has(frozenset({"-o"})) for stage in stages)
+    extracts = any(
+        stage.program.first == "jq" or stage.program.name == "cut" or stage.has(frozenset({"-o"})) for stage in stages
+    )
     selectors = (argument for stage in stages for argument in stage.arguments if argument.kind in ("text", "jq"))
     return extracts and any(names_secret(selector.word.value) for selector in selectors)
 

@@ -27,7 +27,10 @@ def judge(stages: list[Stage], finished: Finished, expectation: Expectation | No
     if finished.stopped:
         # Half a secret would not be recognised.
         return Verdict("ambiguous", finished.stopped, output.rpartition("\n")[0])
-    for number, (stage, ending) in enumerate(zip(stages, finished.endings, strict=True), 1):
+    endings, last = list(finished.endings), stages[-1].program
+    if last.compares and endings[-1].status == last.no_status:  # cmp tells of a shorter file on standard error.
+        output, endings[-1] = output or endings[-1].errors.strip(), endings[-1]._replace(errors="")
+    for number, (stage, ending) in enumerate(zip(stages, endings, strict=True), 1):
         if failure := _failure(stage, ending, feeds_another=number < len(stages)):
             return failure._replace(output=output)
     if expectation is None:
@@ -39,7 +42,7 @@ def judge(stages: list[Stage], finished: Finished, expectation: Expectation | No
 
 
 def _compare(last: Stage, ending: Ending, output: str, expectation: Expectation) -> Verdict:
-    if last.has(last.program.silent):
+    if last.has(last.program.silent) or (last.program.compares and expectation.compares("true")):
         if expectation.holds("true") == expectation.holds("false"):
             reason = f"`{last.program.name}` prints nothing here: write `(expect true)` or `(expect false)`"
             return Verdict("ambiguous", reason, output)

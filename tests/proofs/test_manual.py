@@ -106,6 +106,21 @@ def test_the_first_example(root, monkeypatch, capsys):
     assert "$ honestlint verify\n" + capsys.readouterr().out == FENCES["console"]
 
 
+@needs("jq")
+def test_the_examples_of_yaml_toml_and_agreement(root, monkeypatch, capsys):
+    (root / "docs").mkdir()
+    (root / "docs" / "facts.md").write_text(FENCES["md"])
+    (root / "docs" / "routes.txt").write_text((root / "routes.txt").read_text())
+    (root / "package.json").write_text('{"version": "1.2.0"}')
+    (root / "pyproject.toml").write_text('[project]\nversion = "1.2.0"')
+    (root / "ci.yml").write_text(
+        "on: {pull_request: }\njobs: {test: {strategy: {matrix: {python-version: [1, 2, 3]}}}}"
+    )
+    monkeypatch.chdir(root)
+    assert main(["verify"]) == 0
+    assert "5 of 5 fresh" in capsys.readouterr().out
+
+
 def test_the_manual_lists_the_allowed_programs():
     listed = re.findall(r"`([\w-]+)`", MANUAL.partition("One pipeline of")[2].partition("[allowlist")[0])
     assert set(listed) == {word for name in programs() for word in name.split()}

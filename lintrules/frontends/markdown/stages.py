@@ -7,10 +7,12 @@ from collections import deque
 
 from lintrules.frontends.markdown.refusal import Refusal
 from lintrules.frontends.markdown.values import Argument, check_value
-from lintrules.frontends.markdown.words import Word, split_pipeline
+from lintrules.frontends.markdown.words import COMPARE, Word, split_pipeline
 from lintrules.knowledge.allowlist import Program, interpreters, programs
 from lintrules.text import Text
 from lintrules.tuples import NamedTuple
+
+MAX_STAGES = 16
 
 
 class Flag(NamedTuple):
@@ -24,6 +26,9 @@ class Stage(NamedTuple):
     program: Program
     flags: list[Flag]
     operands: list[Argument]
+    is_fed: bool = False
+    stands_for: Argument | None = None
+    """The operand of a later stage that this one's output is."""
 
     @property
     def arguments(self) -> list[Argument]:
@@ -34,31 +39,71 @@ class Stage(NamedTuple):
 
 
 def allowed_stages(command: Text) -> list[Stage]:
-    """Raises Refusal. The answer depends on the command alone, not on any file."""
-    return [_stage(deque(words), fed=index > 0) for index, words in enumerate(split_pipeline(command))]
+    """In the order that they run, so what `<( )` holds comes before its reader. Raises Refusal, and reads no file."""
+    stages = _pipeline(command, is_inner=False)
+    if len(stages) > MAX_STAGES:
+        raise Refusal(f"the pipeline has more than {MAX_STAGES} stages", command, "shorten it")
+    return stages
+
+
+def _pipeline(command: Text, is_inner: bool) -> list[Stage]:
+    stages: list[Stage] = []
+    for words in split_pipeline(command):
+        stage = _stage(deque(words), fed=bool(stages))
+        sides = [operand for operand in stage.operands if operand.kind == "output"]
+        for word in words:
+            if word.pipeline is not None and (is_inner or all(side.word is not word for side in sides)):
+                raise Refusal("this process substitution needs a shell", word.text, COMPARE)
+        for side in sorted(sides, key=lambda side: side.word.pipeline is not None):
+            if side.word.pipeline is not None:
+                stages += _pipeline(side.word.pipeline, is_inner=True)
+            stages[-1] = stages[-1]._replace(stands_for=side)
+        stages.append(stage)
+    return stages
 
 
 def _stage(words: deque[Word], fed: bool) -> Stage:
     at = words[0].text
     program = _program(words)
+    if words and words[0].value in program.skips:
+        words.popleft()
     read = _read_expression if program.grammar == "expression" else _read_options
     flags, operands, separator = read(program, words)
-    stage = Stage(program, flags, [])
+    stage = Stage(program, flags, [], is_fed=fed and not program.compares)
     if program.first and not stage.has(program.first_unless):
         if not operands:
             raise Refusal(f"`{program.name}` lacks its first argument", at, "complete the command")
-        stage.operands.append(Argument(program.first, operands[0]))
+        stage.operands.append(Argument(program.first, _quote_keys(operands[0]) if program.built_in else operands[0]))
     others = operands[len(stage.operands) :]
-    stage.operands.extend(Argument(program.operands, word) for word in others)
+    stage.operands.extend(
+        _sides(program, others, at, fed) if program.compares else (Argument(program.operands, word) for word in others)
+    )
     _check_operands(stage, others)
     for argument in stage.arguments:
-        check_value(argument)
+        check_value(argument, program)
     starved = program.needs_input and not others and not stage.has(program.own_input)
     if not fed and (starved or any(argument.is_standard_input for argument in stage.arguments)):
         raise Refusal(f"`{program.name}` is given nothing to read", at, "name what it should read")
-    if separator is not None:
+    if separator is not None and not program.built_in:
         stage.operands.insert(separator, Argument("text", Word("--", None, at)))
     return stage
+
+
+def _quote_keys(word: Word) -> Word:
+    """To the commoner yq `.runs-on` is a key. jq would subtract."""
+    string_or_key = r'"(?:\\.|[^"\\])*"|\.([A-Za-z_]\w*(?:-\w+)+)'
+    return word._replace(value=re.sub(string_or_key, lambda it: f'."{it[1]}"' if it[1] else it[0], word.value))
+
+
+def _sides(program: Program, words: list[Word], at: Text, fed: bool) -> list[Argument]:
+    if len(words) != 2 or any(word.glob for word in words):
+        raise Refusal(f"`{program.name}` takes two files, and no glob", at, f"name both; {COMPARE}")
+    if sum(word.value == "-" for word in words) != fed:
+        reason = "must read what is piped in as one `-`" if fed else "is given nothing to read"
+        raise Refusal(f"`{program.name}` {reason}", at, "correct the command")
+    if words[0].value == words[1].value:
+        raise Refusal(f"`{program.name}` compares `{words[0].value}` with itself", at, "name the other side")
+    return [Argument("file" if word.pipeline is None and word.value != "-" else "output", word) for word in words]
 
 
 def _program(words: deque[Word]) -> Program:

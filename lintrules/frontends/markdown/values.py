@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 
 from lintrules.frontends.markdown.refusal import Refusal
 from lintrules.frontends.markdown.words import Word
-from lintrules.knowledge.allowlist import Kind, refused_jq_names
+from lintrules.knowledge.allowlist import Kind, Program, refused_jq_names
 from lintrules.syntax import jq
 from lintrules.syntax.jq import nodes
 from lintrules.tuples import NamedTuple
@@ -32,12 +32,12 @@ class Argument(NamedTuple):
         return self.kind in ("file", "name", "probe", "revision")
 
 
-def check_value(argument: Argument) -> None:
+def check_value(argument: Argument, program: Program) -> None:
     """Raises Refusal."""
     word = argument.word
     match argument.kind:
         case "jq":
-            _check_jq(word)
+            _check_jq(word, refused_jq_names(program))
         case "url" if not re.fullmatch(_LOOPBACK_URL, word.value, re.ASCII | re.IGNORECASE):
             repair = "ask localhost, 127.0.0.1 or [::1] over http or https"
             raise Refusal(f"`{word.value}` is not a plain loopback URL", word.text, repair)
@@ -52,14 +52,13 @@ def check_value(argument: Argument) -> None:
         raise Refusal("a glob cannot use a named class", word.text, "write a range, such as `[0-9]`")
 
 
-def _check_jq(word: Word) -> None:
+def _check_jq(word: Word, refused: Mapping[str, str]) -> None:
     program = jq.parse(word.value)
     if program.errors:
         raise Refusal(f"the jq filter cannot be parsed: {program.errors[0].reason}", word.text, "correct the filter")
     if program.comments:
         # Versions of jq disagree on where a comment ends, so one could hide code from this check.
         raise Refusal("the jq filter holds a comment", word.text, "remove it")
-    refused = refused_jq_names()
     for name in _jq_names(program, word.value):
         if name in refused:
             raise Refusal(f"`{name}` {refused[name]}", word.text, f"write the filter without `{name}`")

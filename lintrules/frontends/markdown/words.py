@@ -9,8 +9,7 @@ from lintrules.syntax.shell import nodes, parse
 from lintrules.text import Text
 from lintrules.tuples import NamedTuple
 
-MAX_STAGES = 16
-
+COMPARE = "to compare two outputs, write `diff <(ONE) <(OTHER)` (expect true)"
 _ONE_PIPELINE = "write one plain pipeline, and give each further command a row of its own"
 _SPELL_OUT = "write the value out, in single quotes if it holds a `$`"
 
@@ -21,6 +20,8 @@ class Word(NamedTuple):
     value: str
     glob: str | None
     text: Text
+    pipeline: Text | None = None
+    """What stands inside, if the word is `<(...)`."""
 
 
 def split_pipeline(command: Text) -> list[list[Word]]:
@@ -36,8 +37,6 @@ def split_pipeline(command: Text) -> list[list[Word]]:
         raise Refusal("a list of commands (`;`, `&&`, `||` or `&`) needs a shell", command, _ONE_PIPELINE)
     if not pipeline.stages or command.content[: pipeline.stages[0].start].strip() or "|&" in pipeline.operators:
         raise Refusal("`!`, `time`, `coproc` and `|&` need a shell", command, _ONE_PIPELINE)
-    if len(pipeline.stages) > MAX_STAGES:
-        raise Refusal(f"the pipeline has more than {MAX_STAGES} stages", command, "shorten it")
     return [_stage_words(stage, command) for stage in pipeline.stages]
 
 
@@ -57,7 +56,9 @@ def _word(word: nodes.Word, command: Text) -> Word:
     value = glob = unquoted = ""
     for part in word.parts:
         if isinstance(part, nodes.Substitution):
-            raise Refusal("a command substitution needs a shell", _text(part, command), _SPELL_OUT)
+            if part.opener == "<(" and len(word.parts) == 1:
+                return Word(text.content, None, text, command.slice(part.start + 2, part.end - 1))
+            raise Refusal("a command substitution needs a shell", _text(part, command), f"{_SPELL_OUT}; {COMPARE}")
         if not isinstance(part, nodes.Literal | nodes.Escape):
             at = _text(part, command)
             raise Refusal(f"`{at.content}` is an expansion, and a proof has no variables", at, _SPELL_OUT)

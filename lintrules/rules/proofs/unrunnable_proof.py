@@ -20,12 +20,17 @@ The rule runs nothing. It reports the rows that `honestlint verify` refuses, by 
 | Fact | Re-verify | Drift looks like |
 |---|---|---|
 | The port is 8080 | `grep -c '^port = 8080$' settings.ini` (expect 1) | 0 |
+| The sample is current | `cmp settings.ini settings.sample.ini` (expect true) | They differ |
 | Support prefers email | manual | Tickets arrive by phone |
 ```
 
 ## Given
 
 ```ini settings.ini
+port = 8080
+```
+
+```ini settings.sample.ini
 port = 8080
 ```
 """
