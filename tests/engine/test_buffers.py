@@ -59,3 +59,12 @@ def test_a_new_worker_imports_nothing_from_the_project(workspace):
     with closing(BufferLinter(Overrides())) as fresh:
         assert fresh.lint(SourceFile(str(workspace.root / "a.sh"), FAULTY), str(workspace.root)).report.findings
     assert not (workspace.root / "ran").exists()
+
+
+def test_paths_in_flags_start_at_the_given_folder_wherever_the_server_runs(workspace, tmp_path, monkeypatch):
+    workspace.write({"team.toml": 'warn = ["status"]'})
+    monkeypatch.chdir(tmp_path)
+    root = str(workspace.root)
+    with closing(BufferLinter(Overrides(config="team.toml", exclude=["ci/b.sh"]))) as linter:
+        a, b = (linter.lint(SourceFile(f"{root}/ci/{name}.sh", FAULTY), root, folder=root) for name in "ab")
+    assert ([each.level for each in a.report.findings], b) == (["warning"], None)

@@ -164,3 +164,32 @@ def test_a_file_whose_entry_left_the_baseline_is_reported(workspace):
     os.remove("known.json")
     workspace.run("--write-baseline", "known.json", "a.sh")
     assert workspace.found("--changed-since", "HEAD", "--baseline", "known.json") == ["b.sh:3 piped-status"]
+
+
+@pytest.mark.parametrize(
+    ("own", "flags", "expected"),
+    [
+        ({"ci/honestlint.toml": 'extend = "../conf/middle.toml"'}, (), ["ci/old.sh"]),
+        ({}, ("--config", "conf/middle.toml"), ["ci/old.sh", "old.sh"]),
+        ({}, (), []),
+    ],
+)
+def test_a_change_in_an_extended_file_affects_what_it_governs(repository, own, flags, expected):
+    rebase(repository, {**own, "conf/middle.toml": 'extend = "base.toml"', "conf/base.toml": 'warn = ["status"]'})
+    repository.write({"conf/base.toml": 'warn = ["status"]  # for now'})
+    assert repository.found(*SINCE, *flags) == []
+    repository.write({"conf/base.toml": ""})
+    assert repository.found(*SINCE, *flags) == [f"{path}:3 piped-status" for path in expected]
+
+
+def test_a_folder_that_an_extended_file_no_longer_excludes_is_affected(repository):
+    files = {"honestlint.toml": 'extend = "base.toml"', "base.toml": 'exclude = ["ci"]', "ci/honestlint.toml": ""}
+    rebase(repository, files)
+    repository.write({"base.toml": ""})
+    assert "ci/old.sh:3 piped-status" in repository.found(*SINCE)
+
+
+def test_under_config_the_projects_own_files_and_one_outside_git_change_nothing(repository, tmp_path):
+    (tmp_path / "team.toml").write_text("")
+    repository.write({"honestlint.toml": "strict = true"})
+    assert repository.found(*SINCE, "--config", "../team.toml") == []

@@ -19,11 +19,11 @@ def claim(rule, start, end, strict=False, **fields):
     return Claim(rule, fault.as_foreign() if strict else fault)
 
 
-def decided(claims, strict=False, ignore=None):
+def decided(claims, strict=False, ignore=None, **settings):
     suppressions = Suppressions(FILE)
     if ignore:
         suppressions.add(Span(FILE, 23, 32), f"honestlint: ignore[{ignore}] only warms the cache", None)
-    return decide(claims, [], suppressions, Settings(("piped-status", "bad-ignore"), strict))
+    return decide(claims, [], suppressions, Settings(("piped-status", "bad-ignore"), strict, **settings))
 
 
 def speakers(claims, **options):
@@ -47,6 +47,19 @@ def test_a_strict_claim_never_hides_a_default_one():
     claims = [claim("piped-status", 0, 14), claim("error-as-zero", 8, 14, strict=True)]
     assert speakers(claims) == [("piped-status", "error-as-zero")]
     assert speakers(claims, strict=True) == [("error-as-zero", "piped-status")]
+
+
+@pytest.mark.parametrize("asked", [{"strict": True}, {"strict_rules": ("error-as-zero",)}])
+def test_a_strict_warning_never_speaks_in_place_of_an_error(asked):
+    claims = [claim("piped-status", 0, 14), claim("error-as-zero", 8, 14, strict=True)]
+    assert speakers(claims, **asked) == [("error-as-zero", "piped-status")]
+    assert speakers(claims, **asked, warned=("error-as-zero",)) == [("piped-status", "error-as-zero")]
+
+
+def test_a_rule_that_is_strict_alone_speaks_before_a_more_specific_one_that_is_not():
+    claims = [claim("piped-status", 0, 14, strict=True), claim("error-as-zero", 8, 14, strict=True)]
+    assert speakers(claims, strict_rules=("piped-status",)) == [("piped-status", "error-as-zero")]
+    assert speakers(claims, strict_rules=("dropped-bound",)) == []
 
 
 def test_copies_are_one_finding_which_is_default_if_any_copy_is():

@@ -72,11 +72,25 @@ def test_by_default_it_annotates_the_checkout_and_fails(action, workspace, tmp_p
         ({"paths": "faulty", "args": "--strict\n--ignore piped-status\n"}, 0),
         ({"working-directory": "broken"}, 3),
         ({"paths": "missing"}, 2),
+        ({"paths": "faulty", "args": "--exit-zero"}, 0),
+        ({"args": "--exit-zero"}, 3),
+        ({"args": "--exclude faulty/* --exclude broken"}, 0),
+        ({"config": "missing.toml"}, 2),
     ],
 )
 def test_inputs(action, workspace, inputs, status):
     workspace.write({"clean one.sh": CLEAN, "faulty/a.sh": FAULTY, "broken/a.sh": BROKEN})
     assert action(inputs).returncode == status
+
+
+def test_the_config_input_governs_the_findings_and_the_list_of_checks(action, workspace, tmp_path):
+    workflow = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: warden\n"
+    config = 'warn = ["status"]\n[[checkers]]\nname = "warden"\n'
+    workspace.write({"a.sh": FAULTY, ".github/workflows/ci.yml": workflow, "our team.toml": config})
+    done = action({"config": "our team.toml"})
+    assert (done.returncode, done.stdout.startswith("::warning file=a.sh,line=3,")) == (0, True)
+    assert action({"config": "our team.toml", "gates": "true"}, STEPS[3]).returncode == 0
+    assert (tmp_path / "summary.md").read_text().splitlines()[-1] == "**1 check: 1 enforced**"
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,22 @@ def test_it_blocks(commit, files, told):
         ({"notes.txt": "a | b", "settings.yml": "a: 1\n"}, ""),
         ({"vendor/a.sh": FAULTY, "honestlint.toml": 'exclude = ["vendor"]'}, ""),
         ({"vendor/a.sh": FAULTY, "a.sh": CLEAN}, "        exclude: ^vendor/\n"),
+        ({"vendor/a.sh": FAULTY}, "        args: [--exclude, vendor, --]\n"),
+        ({"a.sh": FAULTY}, "        args: [--exit-zero, --]\n"),
+        (
+            {"a.sh": FAULTY, "b.toml": 'extend = "c.toml"', "c.toml": 'warn = ["status"]'},
+            "        args: [--config=b.toml]\n",
+        ),
     ],
-    ids=["clean", "nothing to read", "honestlint's exclude", "pre-commit's exclude"],
+    ids=[
+        "clean",
+        "nothing to read",
+        "honestlint's exclude",
+        "pre-commit's exclude",
+        "--exclude",
+        "--exit-zero",
+        "--config",
+    ],
 )
 def test_it_passes(commit, files, settings):
     status, output = commit(files, settings)
@@ -74,3 +88,10 @@ def test_the_manuals_args_repair_and_stop_the_commit(commit, workspace):
     assert status == 1
     assert "files were modified by this hook" in output
     assert "local x; x=" in (workspace.root / "a.sh").read_text()
+
+
+@pytest.mark.parametrize("is_verbose", [True, False])
+def test_a_warning_passes_and_is_seen_only_with_the_manuals_verbose(commit, is_verbose):
+    settings = snippets("pre-commit.md", "pre-commit", "yaml")[2].partition("\n")[2]
+    status, output = commit({"a.sh": FAULTY}, settings.replace("true", str(is_verbose).lower()))
+    assert (status, "piped-status (warning)" in output) == (0, is_verbose), output

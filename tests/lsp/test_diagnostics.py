@@ -147,3 +147,16 @@ async def test_each_workspace_folder_is_a_root_of_its_own(editor, workspace):
     assert [await editor.next_codes("one/ci/a.sh"), await editor.next_codes("two/ci/a.sh")] == [[], PIPED]
     change_folders([], folders)
     assert await editor.next_codes("one/ci/a.sh") == PIPED
+
+
+async def test_severity_follows_an_extended_file_from_before_it_exists(editor, workspace):
+    async def severities():
+        return [(each.code, each.severity.name) for each in await editor.next_diagnostics("a.sh")]
+
+    workspace.write({"honestlint.toml": 'extend = "conf/base.toml"'})
+    editor.open("a.sh", FAULTY)
+    assert await severities() == [("unchecked", "Warning")]
+    workspace.write({"conf/base.toml": ""})
+    assert await severities() == [("piped-status", "Error")]
+    workspace.write({"conf/base.toml": 'warn = ["status"]'})
+    assert await severities() == [("piped-status", "Warning")]

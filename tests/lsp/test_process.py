@@ -12,7 +12,7 @@ from support.manual import snippets
 from support.programs import needs
 from support.running import CLEAN, FAULTY
 
-SESSION = Path(__file__).parents[1] / "fixtures/lsp/session.lua"
+SESSIONS = Path(__file__).parents[1] / "fixtures/lsp"
 
 
 def framed(*messages):
@@ -70,15 +70,14 @@ def test_a_wrong_rule_name_is_refused_at_the_start(workspace):
     assert "nonsense" in outcome.err
 
 
-@needs("nvim")
-def test_neovim_shows_explains_and_fixes_with_the_manuals_setup(workspace, tmp_path):
+def neovim(tmp_path, session, file, flags=()):
+    """What a session prints, with the manual's setup."""
     newer, older = snippets("editors.md", "Neovim", "lua")
-    (tmp_path / "init.lua").write_text(f'if vim.fn.has("nvim-0.11") == 1 then\n{newer}else\n{older}end\n')
-    # The project's own modules must not be imported in place of Python's.
-    workspace.write({"a.sh": CLEAN, "struct.py": "raise SystemExit\n", "signal.py": "raise SystemExit\n"})
+    setup = f'if vim.fn.has("nvim-0.11") == 1 then\n{newer}else\n{older}end\n'
+    (tmp_path / "init.lua").write_text(setup.replace('"lsp"', ", ".join(map(json.dumps, ["lsp", *flags]))))
     homes = {f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "STATE")}
     done = subprocess.run(
-        ["nvim", "--headless", "-n", "-u", tmp_path / "init.lua", "a.sh", "-S", SESSION],
+        ["nvim", "--headless", "-n", "-u", tmp_path / "init.lua", file, "-S", SESSIONS / session],
         env={**os.environ, **homes},
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -86,7 +85,28 @@ def test_neovim_shows_explains_and_fixes_with_the_manuals_setup(workspace, tmp_p
         timeout=3 * PATIENCE_SECONDS,
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == {
+    return json.loads(done.stdout)
+
+
+@needs("nvim")
+@pytest.mark.parametrize(
+    ("flags", "severities"),
+    [
+        (["--extend-exclude", "other"], ["ERROR", "WARN", "INFO", "none"]),
+        (["--warn", "status", "--exclude", "other"], ["WARN", "WARN", "INFO", "INFO"]),
+    ],
+)
+def test_neovim_follows_a_file_that_the_given_configuration_extends(workspace, tmp_path, flags, severities):
+    workspace.write({"ci/a.sh": FAULTY, "conf/team.toml": 'extend = "base.toml"', "conf/base.toml": ""})
+    workspace.write({"honestlint.toml": "not read"})
+    assert neovim(tmp_path, "configuration.lua", "ci/a.sh", ["--config", "conf/team.toml", *flags]) == severities
+
+
+@needs("nvim")
+def test_neovim_shows_explains_and_fixes_with_the_manuals_setup(workspace, tmp_path):
+    # The project's own modules must not be imported in place of Python's.
+    workspace.write({"a.sh": CLEAN, "struct.py": "raise SystemExit\n", "signal.py": "raise SystemExit\n"})
+    assert neovim(tmp_path, "session.lua", "a.sh") == {
         "code": "piped-status",
         "marked": "npm ci | tail",
         "hover": "# piped-status",

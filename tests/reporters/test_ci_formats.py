@@ -169,3 +169,34 @@ def test_a_summary_that_cannot_be_written_is_told(workspace, job_summary):
     outcome = workspace.run("--format", "github")
     assert outcome.status == 1
     assert "the job summary cannot be written" in outcome.out
+
+
+GRADED = {"a.sh": FAULTY, "b.md": "```sh\nset -e\nnpm ci | tail\n```\n"}
+"""A default finding and a strict one."""
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "in_github", "in_sarif", "in_gitlab"),
+    [
+        ((), 1, "error", ["error", "warning"], ["major", "minor"]),
+        (("--exit-zero",), 0, "error", ["error", "warning"], ["major", "minor"]),
+        (("--warn", "status"), 0, "warning", ["warning", "note"], ["minor", "info"]),
+    ],
+)
+def test_each_service_is_told_the_level(workspace, flags, status, in_github, in_sarif, in_gitlab):
+    workspace.write(GRADED)
+    outcomes = {name: workspace.run("--strict", "--format", name, *flags) for name in ("github", "sarif", "gitlab")}
+    assert {outcome.status for outcome in outcomes.values()} == {status}
+    assert [level for level, _, _ in annotations(outcomes["github"].out)] == [in_github] * 2
+    run = sarif_run(outcomes["sarif"].out)
+    assert ([each["level"] for each in run["results"]], run["invocations"][0]["exitCode"]) == (in_sarif, status)
+    assert [each["severity"] for each in json.loads(outcomes["gitlab"].out)] == in_gitlab
+
+
+def test_warnings_take_no_annotation_from_what_fails_the_job(workspace):
+    stale = "#!/bin/bash\n# honestlint: ignore[piped-status] only warms the cache\nls\n"
+    workspace.write({**{f"a{n}.sh": FAULTY for n in range(12)}, "y.sh": stale, "z.sh": BROKEN})
+    shown = annotations(workspace.run("--format", "github", "--warn", "status").out)
+    titles = [(level, properties["title"]) for level, properties, _ in shown]
+    assert titles[:-1] == [("error", "bad-ignore"), ("warning", "unchecked"), *[("warning", "piped-status")] * 9]
+    assert shown[-1][2].startswith("GitHub shows 10 of 13 findings")

@@ -4,6 +4,8 @@ import jq
 import pytest
 from support.linting import lint
 
+from lintrules.engine.config_keys import check_table
+from lintrules.engine.errors import UsageError
 from lintrules.frontends.http import PAGING_PROGRAMS
 from lintrules.knowledge import paging
 from lintrules.knowledge.tables import Knowledge, table
@@ -185,13 +187,14 @@ def test_a_source_added_in_configuration(tmp_path, code, expected):
         ({"url": "a", "command": "b"}, "either `url` or `command`"),
         ({"command": " "}, "either `url` or `command`"),
         ({"url": "a?b=1"}, "without its query"),
-        ({"url": "a", "order": "random"}, "`newest` or `oldest`"),
+        ({"url": "a", "order": "random"}, "one of newest, oldest"),
         ({"url": "a", "size": 0}, "at least 1"),
         ({"url": "a", "size": 50, "maximum": 20}, "above `maximum`"),
     ],
 )
 def test_a_wrong_row_is_explained(row, problem):
-    assert problem in paging.ADDITIONS["paged-sources"].problem({"name": "x", **row})
+    with pytest.raises(UsageError, match=problem):
+        check_table({"paged-sources": [{"name": "x", **row}]})
 
 
 def test_every_program_in_the_table_is_looked_for():
