@@ -128,6 +128,10 @@ def names_tests(name: str) -> bool:
     return row_pattern("phrases", "test_run").search(name) is not None
 
 
+def has_a_checking_flag(argv: Sequence[str]) -> bool:
+    return any(map(row_pattern("phrases", "checking_flag").fullmatch, argv))
+
+
 def has_an_enforcing_flag(argv: Sequence[str]) -> bool:
     return bool(enforcing_flags(" ".join(f"'{word}'" for word in argv)))
 

@@ -155,6 +155,22 @@ def test_a_guard_on_its_arguments_does_not_make_a_script_a_gate(workspace, verdi
     assert [check["state"] for check in found["checks"]] == [state]
 
 
+@pytest.mark.parametrize(
+    ("step", "states"),
+    [
+        ("python generate.py --check", ["enforced"]),
+        ("python generate.py --check | tee log", ["masked"]),
+        ("python absent.py --check", ["unknown"]),
+        ("python generate.py", []),
+        ("if ! python generate.py --check; then python generate.py; fi", []),
+    ],
+)
+def test_a_generator_that_is_told_to_check(workspace, step, states):
+    script = "import sys\nif '--check' in sys.argv:\n    sys.exit(open('page').read() != 'text')\n"
+    found = listing(workspace, {WORKFLOW: workflow(f"ruff check\n{step}"), "generate.py": script})
+    assert [check["state"] for check in found["checks"][1:]] == states
+
+
 def test_a_first_attempt_counts_if_the_last_one_does(workspace):
     retry = "- {if: steps.t.outcome == 'failure', run: pytest}"
     found = listing(workspace, {WORKFLOW: workflow(TOLERATED, retry)})

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from lintrules.analysis.refusal import refusal_without
-from lintrules.analysis.statuses import captured_commands
+from lintrules.analysis.statuses import captured_commands, is_tested
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Context, Flow, Placed, Region
 from lintrules.ir.remembering import once_per_flow
@@ -14,6 +14,7 @@ from lintrules.ir.values import glob_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.phrases import (
+    has_a_checking_flag,
     has_an_enforcing_flag,
     is_test_file,
     names_a_check,
@@ -22,6 +23,7 @@ from lintrules.knowledge.phrases import (
     names_housekeeping,
 )
 from lintrules.sources.checks.tools import checker_of
+from lintrules.sources.commands import is_script
 from lintrules.sources.traits import is_known_to
 
 
@@ -60,7 +62,7 @@ def _is_a_check(flow: Flow, command: Command) -> bool:
         is_lenient = checker.role == "judge" and checker.verdict(command.argv[1:]) != "fails"
         return not is_lenient if checker.role != "probe" else _looks_for_drift(command, checker)
     is_told_to = command.facts.kind == "script" and has_an_enforcing_flag(command.argv)
-    if is_told_to or hands_on_a_check(flow, command) or _compiles_as_a_check(command):
+    if is_told_to or _is_told_to_check(command) or hands_on_a_check(flow, command) or _compiles_as_a_check(command):
         return True
     if command.facts.kind != "check" or command.understood or _only_serves_checks(command):
         return False
@@ -68,6 +70,13 @@ def _is_a_check(flow: Flow, command: Command) -> bool:
     paths = (*command.argv[:2], *map(glob_of, command.arguments[:2]))
     is_under_test = _is_a_test_script(flow, command.context) and not any(map(is_test_file, paths))
     return not is_under_test and command not in captured_commands(flow)
+
+
+def _is_told_to_check(command: Command) -> bool:
+    """A script that generates or formats when it is called otherwise. As a mere condition it is a question."""
+    if not (is_script(command) and has_a_checking_flag(command.argv)):
+        return False
+    return not is_tested(command.ok, "if", "while") or refusal_without(command.ok) is not None
 
 
 def _compiles_as_a_check(command: Command) -> bool:

@@ -14,6 +14,7 @@ from lintrules.knowledge.commands import Programs
 from lintrules.knowledge.hosts import script_signs
 from lintrules.knowledge.phrases import (
     enforcing_flags,
+    has_a_checking_flag,
     has_an_enforcing_flag,
     is_test_file,
     names_a_check,
@@ -63,7 +64,7 @@ def _flag_left_out(flow: Flow, check: Command) -> str:
 
 
 def _says_that_it_checks(program: Command) -> bool:
-    is_named = program.facts.kind == "check" or names_a_check(program.title) or "--check" in program.argv
+    is_named = program.facts.kind == "check" or names_a_check(program.title) or has_a_checking_flag(program.argv)
     return is_named and not names_a_survey(program.title)
 
 
