@@ -16,6 +16,7 @@ from lintrules.cli import main
 from lintrules.knowledge.allowlist import programs
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "verify.md").read_text(encoding="utf-8")
+WORKFLOW = (Path(__file__).parents[2] / "examples" / "verify-docs.yml").read_text(encoding="utf-8")
 FENCES = dict(re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", MANUAL))
 
 # Keeps issues in a file, and gives them out a hundred to a page, newest first.
@@ -63,7 +64,7 @@ class Job:
             "ISSUES": str(self.store),
             "SECOND_PAGE_FAILS": second_page_fails,
         }
-        steps = yaml.safe_load(FENCES["yaml"])["jobs"]["verify"]["steps"]
+        steps = yaml.safe_load(WORKFLOW)["jobs"]["verify"]["steps"]
         commands = [["bash", "-eo", "pipefail", "-c", step["run"]] for step in steps if "shell" in step]
         return all(subprocess.run(command, cwd=self.root, env=environment).returncode == 0 for command in commands)
 
@@ -129,5 +130,5 @@ def test_the_manual_lists_the_allowed_programs():
 def test_the_workflow_is_clean_under_strict(root):
     workflow = root / ".github" / "workflows" / "verify.yml"
     workflow.parent.mkdir(parents=True)
-    workflow.write_text(FENCES["yaml"])
+    workflow.write_text(WORKFLOW)
     assert main(["--strict", "--no-cache", str(workflow)]) == 0

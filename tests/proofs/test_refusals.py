@@ -38,6 +38,8 @@ COMMANDS = {
         "diff -I <(ls) routes.txt package.json",
     ],
     "two files": ["cmp routes.txt", "cmp routes.txt package.json 1", "diff src/*.py routes.txt"],
+    "holds no command": ["diff <() routes.txt"],
+    "not in jq's language": ["yq ea .name package.json", "yq eval-all .name package.json"],
     "with itself": ["cmp routes.txt routes.txt"],
     "as one `-`": ["ls | cmp - -", "ls | cmp routes.txt package.json"],
     "for an empty one": ["diff -N gone lost"],

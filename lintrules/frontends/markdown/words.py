@@ -57,6 +57,8 @@ def _word(word: nodes.Word, command: Text) -> Word:
     for part in word.parts:
         if isinstance(part, nodes.Substitution):
             if part.opener == "<(" and len(word.parts) == 1:
+                if not part.body:
+                    raise Refusal("`<( )` holds no command", text, COMPARE)
                 return Word(text.content, None, text, command.slice(part.start + 2, part.end - 1))
             raise Refusal("a command substitution needs a shell", _text(part, command), f"{_SPELL_OUT}; {COMPARE}")
         if not isinstance(part, nodes.Literal | nodes.Escape):
