@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 
-from lintrules.knowledge.spellings import ADDITIONS, blanks, families, fill, siblings
+from lintrules.engine.config_keys import check_table
+from lintrules.engine.errors import UsageError
+from lintrules.knowledge.spellings import blanks, families, fill, siblings
 from lintrules.knowledge.tables import Knowledge
 from lintrules.sources.patterns.pattern import Pattern
 from lintrules.sources.patterns.search import Search
@@ -61,10 +63,11 @@ def test_no_sibling_node_is_a_subclass_and_each_is_found_in_source():
     ("row", "said"),
     [
         ({"plain": ["@job("]}, "at least one more"),
-        ({"plain": ["@job(", "@task("], "extensions": []}, "`extensions` is empty"),
+        ({"plain": ["@job(", "@task("], "extensions": []}, "`extensions` must not be empty"),
         ({"plain": ["@job({nmae}", "@task("]}, "`{nmae}` is not a blank"),
         ({"plain": ["{name}", "@task("]}, "some text outside its blanks"),
     ],
 )
 def test_a_faulty_added_family_is_explained(row, said):
-    assert said in ADDITIONS["spellings"].problem({"name": "jobs", "extensions": ["py"], **row})
+    with pytest.raises(UsageError, match=re.escape(said)):
+        check_table({"spellings": [{"name": "jobs", "extensions": ["py"], **row}]})
