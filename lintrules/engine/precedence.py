@@ -38,11 +38,11 @@ def group(claims: Iterable[Claim], settings: Settings) -> list[list[Claim]]:
         if known is None or (known.fault.strict and not claim.fault.strict):
             distinct[claim.key] = claim
 
-    def rank(claim: Claim) -> tuple[bool, bool, int, bool, tuple[int, int, str]]:
+    def rank(claim: Claim) -> tuple[bool, bool, bool, int, tuple[int, int, str]]:
+        # Asking for more findings must not change one that shows already, or turn an error into a warning.
         strict = claim.fault.strict
-        # Or asking for more findings could turn an error into a warning.
         gives_way = strict and claim.rule in settings.warned
-        return not claim.is_shown(settings), gives_way, PRECEDENCE.index(claim.rule), strict, claim.key
+        return not claim.is_shown(settings), strict, gives_way, PRECEDENCE.index(claim.rule), claim.key
 
     groups = [[claim] for claim in distinct.values() if claim.rule not in PRECEDENCE]
     for cluster in _clusters([claim for claim in distinct.values() if claim.rule in PRECEDENCE]):

@@ -46,12 +46,12 @@ def test_subjects_decide_what_is_one_fault():
 def test_a_strict_claim_never_hides_a_default_one():
     claims = [claim("piped-status", 0, 14), claim("error-as-zero", 8, 14, strict=True)]
     assert speakers(claims) == [("piped-status", "error-as-zero")]
-    assert speakers(claims, strict=True) == [("error-as-zero", "piped-status")]
+    assert speakers(claims, strict=True) == [("piped-status", "error-as-zero")]
 
 
-@pytest.mark.parametrize("asked", [{"strict": True}, {"strict_rules": ("error-as-zero",)}])
+@pytest.mark.parametrize("asked", [{"strict": True}, {"strict_rules": ("error-as-zero", "piped-status")}])
 def test_a_strict_warning_never_speaks_in_place_of_an_error(asked):
-    claims = [claim("piped-status", 0, 14), claim("error-as-zero", 8, 14, strict=True)]
+    claims = [claim("piped-status", 0, 14, strict=True), claim("error-as-zero", 8, 14, strict=True)]
     assert speakers(claims, **asked) == [("error-as-zero", "piped-status")]
     assert speakers(claims, **asked, warned=("error-as-zero",)) == [("piped-status", "error-as-zero")]
 
