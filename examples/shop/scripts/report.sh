@@ -3,5 +3,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 failed=$(gh api "repos/acme/shop/actions/runs?status=failure" --jq '.workflow_runs | length')
-tests=$(grep -r '#\[test\]' --include='*.rs' src | wc -l)
+tests=$(grep -r '^ *def test_' --include='*.py' tests | wc -l)
 echo "$tests tests, $failed failed runs"
