@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 
 from lintrules import hosts
@@ -27,8 +27,10 @@ class Target(NamedTuple):
 
 
 class Discovery:
-    def __init__(self, configs: Configs) -> None:
+    def __init__(self, configs: Configs, roots: Container[str] = ()) -> None:
+        """A named folder that is in `roots` is a project of its own, although it lies in a repository."""
         self._configs = configs
+        self._roots = roots
         self._by_real_path: dict[str, Target] = {}
         self.folders: dict[str, str] = {}
         """Each folder that was named, and its root."""
@@ -71,7 +73,7 @@ class Discovery:
             self._keep(target, os.path.realpath(path))
 
     def _add_folder(self, start: str) -> None:
-        self._outer = repository_above(start) or ""
+        self._outer = "" if start in self._roots else repository_above(start) or ""
         start_root = self.folders[start] = self._outer or start
         self._configs.of_folder(start, start_root)  # A bad one is an error even if no file is found.
         real_start = os.path.realpath(start)

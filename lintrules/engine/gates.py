@@ -11,7 +11,7 @@ from lintrules.engine.discovery import Discovery
 from lintrules.engine.jobs import Result
 from lintrules.engine.report import Exit
 from lintrules.engine.run import Progress, check_targets
-from lintrules.engine.walk import list_files
+from lintrules.engine.walk import is_within, list_files, repository_above
 from lintrules.findings import NotRead, Unchecked
 from lintrules.hosts.fragment import Extraction
 from lintrules.ir.commands import Command
@@ -48,11 +48,11 @@ class Inventory(NamedTuple):
 
 def inventory_of(paths: Sequence[str], progress: Progress, overrides: Overrides) -> Inventory:
     """A folder stands for the CI files in it. A file that is named is an entry point, whatever its kind."""
-    discovery = Discovery(Configs(overrides))
+    discovery = Discovery(Configs(overrides), set(filter(_has_ci_of_its_own, map(os.path.abspath, paths))))
     discovery.add_paths(paths)
     wanted = set(discovery.named_files.values())
     for root in set(discovery.folders.values()):
-        wanted.update(os.path.join(root, *path.split("/")) for path in ci_files(Project(Tree(root, list_files))))
+        wanted.update(_ci_files(root))
     targets = [
         each._replace(job=each.job._replace(settings=each.job.settings._replace(lists_checks=True)))
         for each in discovery.targets
@@ -71,6 +71,18 @@ def inventory_of(paths: Sequence[str], progress: Progress, overrides: Overrides)
     runs = [run for run in runs if not (results[run.file].is_called_only and run[:3] in started)]
     files = sum(result.ours for result in results.values())
     return Inventory(runs, files, list(dict.fromkeys(unchecked)), list(dict.fromkeys(not_read)))
+
+
+def _ci_files(root: str) -> list[str]:
+    return [os.path.join(root, *path.split("/")) for path in ci_files(Project(Tree(root, list_files)))]
+
+
+def _has_ci_of_its_own(folder: str) -> bool:
+    """An example or a template, which holds none of the CI files of the repository around it."""
+    outer = repository_above(folder)
+    if outer is None or outer == folder or not os.path.isdir(folder) or not _ci_files(folder):
+        return False
+    return not any(is_within(path, folder) for path in _ci_files(outer))
 
 
 def listed(path: str, found: Extraction, project: Project, knowledge: Knowledge) -> Result:

@@ -377,3 +377,25 @@ def test_a_compiler_is_a_check_where_a_name_asks_for_one(workspace, script, expe
     }
     files = {WORKFLOW: workflow(f"npm run {script}"), "package.json": json.dumps({"scripts": scripts})}
     assert [check["command"] for check in listing(workspace, files)["checks"]] == expected
+
+
+def test_a_named_folder_with_ci_of_its_own_is_a_project(workspace):
+    files = {
+        ".git/HEAD": "",
+        WORKFLOW: workflow("ruff check ."),
+        f"examples/app/{WORKFLOW}": workflow("make test"),
+        "examples/app/Makefile": "test:\n\tpytest | tee log\n",
+    }
+    inner = listing(workspace, files, "examples/app")["checks"]
+    assert [(row["path"], row["state"]) for row in inner] == [("examples/app/Makefile", "masked")]
+    assert [row["command"] for row in listing(workspace, files)["checks"]] == ["ruff check ."]
+
+
+def test_a_folder_whose_ci_file_the_repository_includes_is_read_from_the_top(workspace):
+    files = {
+        ".git/HEAD": "",
+        ".gitlab-ci.yml": "include: app/.gitlab-ci.yml\n",
+        "app/.gitlab-ci.yml": "test:\n  script: [make test]\n",
+        "Makefile": "test:\n\tpytest\n",
+    }
+    assert [row["path"] for row in listing(workspace, files, "app")["checks"]] == ["Makefile"]
