@@ -78,3 +78,12 @@ def test_a_family_from_configuration(tmp_path):
     tree = {"honestlint.toml": config, "app/a.py": "@job(1)\ndef a(): ...\n@cron_job(2)\ndef b(): ...\n"}
     (finding,) = findings(tmp_path, "check.sh", count("grep -r '@job(' app | wc -l"), tree)
     assert finding.message.startswith("this search for jobs finds 1 line; 1 more is spelled like `@cron_job(2)`")
+
+
+def test_the_help_offers_no_pattern_that_drops_the_name_which_the_scan_asks_for(tmp_path):
+    def help_for(pattern):
+        (finding,) = findings(tmp_path, "check.sh", count(f"grep -r '{pattern}' tests | wc -l"))
+        return finding.help
+
+    assert "`^\\s*(async )?def `" in help_for("^ *def ")
+    assert "def `" not in help_for("^ *def test_")

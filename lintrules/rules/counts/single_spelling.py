@@ -102,7 +102,7 @@ def _in_patterns(flow: Flow) -> Iterator[Hazard]:
         found = within_limit(flow, scan.at, partial(respelled_in, scan))
         if found is None:
             continue
-        miss, counted, wider = found.miss, found.counted, found.wider_pattern
+        miss, counted, wider = found.miss, found.counted, found.wider_pattern(scan)
         if counted:
             outcome = both_numbers(flow, counted, f"spelled like {quoted(miss.spelled)}")
         else:

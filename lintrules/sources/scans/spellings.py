@@ -33,11 +33,13 @@ class Respelled(NamedTuple):
     likelihood: Likelihood
     counted: Recount | None = None
 
-    @property
-    def wider_pattern(self) -> str | None:
-        """The family's own, if it matches what is missed."""
-        values = {name: value.replace(".", r"\.") for name, value in self.miss.values.items() if value}
-        pattern = fill(self.miss.family.repair, values)
+    def wider_pattern(self, scan: Scan) -> str | None:
+        """The family's own, if it matches what is missed, and drops no name that the scan asks for."""
+        repair = self.miss.family.repair
+        kept = {name: value for name, value in self.miss.values.items() if value and f"{{{name}}}" in repair}
+        if not scan.search.pattern.find_all(self.miss.covered.fill(kept)):
+            return None
+        pattern = fill(repair, {name: value.replace(".", r"\.") for name, value in kept.items()})
         try:
             return pattern if pattern and re.search(pattern, self.miss.line) else None
         except re.error:
