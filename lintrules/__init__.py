@@ -1,5 +1,5 @@
 """honestlint. The command line is the interface; this package exports only its version."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = ["__version__"]
