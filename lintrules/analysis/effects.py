@@ -66,6 +66,12 @@ def effects_after(placed: Placed) -> Iterator[Effect]:
     return islice(later(), MAX_EFFECTS)
 
 
+def does_nothing(arm: Region) -> bool:
+    """`true` or `:`."""
+    only = arm.body[0] if len(arm.body) == 1 else None
+    return isinstance(only, Command) and only.ok.constant is True and len(only.argv) == 1
+
+
 def is_in_other_arm(other: Placed, placed: Placed) -> bool:
     """They stand in two arms of one branch, so they do not both run."""
     around = set(placed.region.outward())

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lintrules.analysis.actions import action_of
 from lintrules.analysis.decisions import decided
-from lintrules.analysis.effects import MAX_EFFECTS, announces_success, effects_after, side
+from lintrules.analysis.effects import MAX_EFFECTS, announces_success, does_nothing, effects_after, side
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Passes, Sink
@@ -15,7 +15,7 @@ from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.refusal import refusal
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, role_of
-from lintrules.ir.graph import Act, Effect, Flow, Loop, Placed, Scope
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Loop, Placed, Scope
 from lintrules.ir.steps import name_of
 from lintrules.knowledge.gates import word_of
 
@@ -47,12 +47,17 @@ def tells_apart(first: Supposition, second: Supposition) -> bool:
 
     A listing that is printed is for the eye, though its status ends the script. Only a health check has no reader.
     """
-    taken = [{one.taken for one in each.decisions if not isinstance(one.branch, Loop)} for each in (first, second)]
+    taken = [{one.taken for one in each.decisions if _is_a_choice(one.branch)} for each in (first, second)]
     if taken[0] and taken[0] != taken[1]:
         return True
     prints = (step for step in first.steps if isinstance(step, Effect) and step.act is Act.PRINT)
     is_shown = any(step.fragment.role != "healthcheck" for step in prints)
     return not is_shown and (refusal(first) is None) != (refusal(second) is None)
+
+
+def _is_a_choice(branch: Branch) -> bool:
+    """`|| true` chooses nothing."""
+    return not isinstance(branch, Loop) and not (branch.name == "||" and any(map(does_nothing, branch.arms)))
 
 
 def answer_of(supposition: Supposition) -> tuple[Effect, bool] | None:

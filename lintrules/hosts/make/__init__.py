@@ -37,7 +37,7 @@ def extract(file: SourceFile, project: Project) -> Extraction:
     found = recipes.extract()
     if is_included_unseen(makefile, file, project):
         for fragment in found.fragments:
-            fragment.shell_known = False
+            fragment.shell_known, fragment.folder = False, None
     goals = found.targets = Goals(makefile, project.relative(makefile.top), partial(_steps, makefile), recipes.steps)
     goals.own = goals.written_in(file)
     return found

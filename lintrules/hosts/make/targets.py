@@ -21,7 +21,14 @@ class TargetScopes:
                 seen |= fresh
                 pending += fresh
                 for target in fresh:
-                    self._inherited.setdefault(target, {}).update(variables)
+                    self._inherit(self._inherited.setdefault(target, {}), variables)
+
+    @staticmethod
+    def _inherit(scope: dict[str, Variable], variables: Scope) -> None:
+        """Where two targets that need it differ, the value is up to the goal."""
+        for name, variable in variables.items():
+            other = scope.get(name, variable._replace(values=()))
+            scope[name] = Variable((*other.values, *variable.values), other.expanded and variable.expanded)
 
     def of(self, target: str) -> Scope:
         scope = dict(self._inherited.get(target, {}))

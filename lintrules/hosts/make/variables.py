@@ -140,7 +140,7 @@ class Expander:
             return subject.replace(old, new) if old and HOLE not in old else HOLE
         if name in ("abspath", "realpath"):
             path = self.expand(written, local).content.strip()
-            return f"{HOLE}/{path.rpartition('/')[2]}" if re.fullmatch(r"\S*/\w[^\s/]*", path) else HOLE
+            return f"{HOLE}/{path.rpartition('/')[2]}" if re.fullmatch(r"(?:\S*/)?\w[^\s/]*", path) else HOLE
         if name in ("addprefix", "addsuffix") and len(arguments) == 2:
             added, words = (self.expand(argument, local).content for argument in arguments)
             self._spend(len(words.split()) * len(added))

@@ -38,6 +38,8 @@ class Promise(NamedTuple):
 
 
 def promise_of(flow: Flow, command: Command, checker: Checker) -> Promise | None:
+    if command.fragment.strict_only and not is_tested(command.ok):
+        return None  # Whoever types a document's command reads what it prints.
     if checker.rewrites(command.argv[1:]):
         return _of_a_rewriter(flow, command, checker)
     if request := request_of(command):
@@ -86,7 +88,7 @@ def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> P
         return Promise(_ANY_ANSWER * (not asks_health))
     title = _title(command, checker.promised_by)
     if title is None and not (asks_health and (_guards_a_failure(command) or _title(command, words_for("check")))):
-        return _of_a_trial(flow, command)
+        return None
     titles = [one for one in titles_around(command) if title is None or one.region.order >= title.region.order]
     unit = title or Title("", command.context.region, command)
     if any(word_of("connection", one.text) for one in titles) or not _has_the_last_word(flow, unit, command):
@@ -98,15 +100,6 @@ def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> P
 
 def _prints_in(branch: Branch) -> list[Effect]:
     return [effect for arm in branch.arms for effect in arm.effects() if effect.act is Act.PRINT]
-
-
-def _of_a_trial(flow: Flow, command: Command) -> Promise | None:
-    """The one request of something named a test. Many such scripts only show the answer to whoever runs them."""
-    title = _title(command, "tests?")
-    if title is None or title.call is not command or is_tested(command.ok) or not _has_the_last_word(flow, title):
-        return None
-    fetches = any(one.facts.kind in WORK and not one.function for one in commands_after(flow, command))
-    return None if fetches else Promise(_A_GATE)
 
 
 def _has_the_last_word(flow: Flow, unit: Title, command: Command | None = None) -> bool:

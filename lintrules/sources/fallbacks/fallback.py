@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from lintrules.analysis.effects import side
+from lintrules.analysis.effects import does_nothing, side
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.outputs import is_count
 from lintrules.analysis.statuses import tests_of
@@ -23,7 +23,6 @@ from lintrules.sources.fallbacks.measurements import gives_many
 from lintrules.sources.fallbacks.placeholders import is_taken_for_an_answer, zeros_read_alone
 from lintrules.sources.fallbacks.zeros import (
     denial_of,
-    does_nothing,
     is_a_no,
     is_placeholder,
     is_zero_text,

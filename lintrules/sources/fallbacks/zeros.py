@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from lintrules.analysis.effects import does_nothing
 from lintrules.analysis.uses import Role, downstream, role_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE
@@ -60,12 +61,6 @@ def last_entry(value: Value) -> Value:
         return value.inputs[-1]
     added = value.inputs[-1] if value.op is Op.ARITHMETIC else value
     return added.inputs[-1] if added.op is Op.LIST and added.inputs and added is not value else value
-
-
-def does_nothing(arm: Region) -> bool:
-    """`true` or `:`."""
-    only = arm.body[0] if len(arm.body) == 1 else None
-    return isinstance(only, Command) and only.ok.constant is True and len(only.argv) == 1
 
 
 def denial_of(handler: Region) -> Value | None:

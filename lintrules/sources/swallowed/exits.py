@@ -9,6 +9,7 @@ from itertools import islice
 from lintrules.analysis.effects import (
     announces_success,
     complains,
+    does_nothing,
     effects_after,
     fails,
     is_in_other_arm,
@@ -28,7 +29,6 @@ from lintrules.ir.values import alternatives, integer_of, plain, text_of
 from lintrules.knowledge.commands import WORK, Programs
 from lintrules.knowledge.failures import speaks_of, timeout_statuses, words_for
 from lintrules.sources.commands import first_traces, likelihood_of_work
-from lintrules.sources.fallbacks.zeros import does_nothing
 from lintrules.sources.retries import runs_out_unnoticed
 from lintrules.sources.swallowed.checks import Shape, Swallowed, first_check, function_name, is_named_a_check
 

@@ -78,7 +78,9 @@ class Ending:
         others = {value for one in self.results if one not in ended for value in one.outcomes}
         origins = dict.fromkeys(readings, Change.WORDS) | dict.fromkeys([*outputs, *own], Change.ANY)
         changed = _changed(origins, others, healthy, case, result)
-        return any(_may_stop(job, changed, case, result))
+        # A step that may fail hides those after it from the supposition.
+        may_end_early = job.passed is not None and case.truth(job.passed) is False
+        return may_end_early or any(_may_stop(job, changed, case, result))
 
 
 def runs_after_a_failure(job: Unit) -> bool:

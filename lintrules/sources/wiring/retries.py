@@ -9,6 +9,7 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, uses
+from lintrules.analysis.wording import name_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Op
@@ -71,7 +72,8 @@ def _is_same_work(first: Unit, second: Unit) -> bool:
 def _work(step: Unit) -> list[str]:
     commands = (one for one in step.arm.effects() if isinstance(one, Command) and one.context.caller is None)
     idle = ("text", "display", "local", "pause")
-    return [one.title for one in commands if one.language == "plan" or one.callee or one.facts.kind not in idle]
+    work = (one for one in commands if one.language == "plan" or one.callee or one.facts.kind not in idle)
+    return [name_of(one) for one in work]
 
 
 def _may_count(flow: Flow, attempts: list[Unit]) -> bool:

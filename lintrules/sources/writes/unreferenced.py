@@ -93,7 +93,8 @@ def _subjects(search: Search) -> set[Value]:
 def _is_about_the_name(search: Search, removal: Removal) -> bool:
     texts = [text_of(thing) for thing in removal.things]
     if (name := known_text(search.name)) is not None:
-        return len(name) >= _SHORTEST_NAME and any(name in text for text in texts)
+        is_beside = search.value.context is removal.effect.context  # In another script, the same word is chance.
+        return is_beside and len(name) >= _SHORTEST_NAME and any(name in text for text in texts)
     if removal.kind == "advice" and suggests("unused", texts[0]):
         return True
     paths = [file.inputs[0] for file in search.files]
