@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.evidence import SinkKind
+from lintrules.analysis.stores import replacements_of
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
@@ -27,7 +28,7 @@ def action_of(flow: Flow, effect: Effect) -> SinkKind | None:
     request = request_of(effect)
     kind = _kind_of_action(flow, effect)
     if kind == "destroy" or (request is not None and request.method == "DELETE"):
-        if mentions("scratch", *_words_given(effect)):
+        if mentions("scratch", *_words_given(effect)) or _removes_own_files(flow, effect):
             return None
         line = " ".join(effect.argv) if isinstance(effect, Command) and not effect.wrappers else ""
         return SinkKind.ACTS if has_trait("undoes_little", line) else SinkKind.DESTROYS
@@ -42,6 +43,15 @@ def action_of(flow: Flow, effect: Effect) -> SinkKind | None:
         return None
     name = name_of(effect)
     return SinkKind.DUPLICATES if mentions("repeatables", name) and mentions("sendings", name) else SinkKind.ACTS
+
+
+def _removes_own_files(flow: Flow, effect: Effect) -> bool:
+    """Each was written from the start, on every way here, so it holds nothing from before the run."""
+    write, around = write_of(effect), set(effect.region.outward())
+    if write is None or write.loss != "delete" or not write.targets:
+        return False
+    made = ([one.effect for one in replacements_of(flow, target) if write_of(one.effect)] for target in write.targets)
+    return all(any(one.order < effect.order and one.region in around for one in writes) for writes in made)
 
 
 def ships(flow: Flow, effect: Effect) -> bool:

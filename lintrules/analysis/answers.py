@@ -14,7 +14,7 @@ from lintrules.analysis.grades import passing_verdicts
 from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink, Unfinished
 from lintrules.analysis.labels import function_names
-from lintrules.analysis.levels import may_show
+from lintrules.analysis.levels import may_show, outlasts_a_stop
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
 from lintrules.analysis.signs import handlers_of_signs
@@ -49,7 +49,9 @@ def wrong_answer(
         if not reached:
             return Outcome([], [])
         found = [*handlers(flow, failure), *(handlers_of_signs(failure, signs, wrong.affected) if signs else ())]
-        found += asked_again(flow, source, failure)
+        found += asked_again(
+            flow, source, failure, by_any_request=not any(outlasts_a_stop(one.kind) for one in reached)
+        )
         return Outcome(reached, [one for one in found if not _is_spent(flow, one, source, given)], failure.exhausted)
 
     yield outcome(answered, sinks)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from lintrules.analysis import wording
 from lintrules.analysis.dominance import is_dominated
@@ -18,6 +19,8 @@ from lintrules.findings import Fix
 from lintrules.ir.graph import Flow, Placed
 from lintrules.text import Span
 from lintrules.tuples import NamedTuple
+
+_NO_ANSWER = (Likelihood.PROBE, Likelihood.ROUTINE, Likelihood.LOCAL, Likelihood.UNKNOWN)
 
 
 class Fault(NamedTuple):
@@ -92,8 +95,10 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
         SinkKind.RUNS_ON,
         intent=intent_of(flow, hazard),
         setting=setting_of(flow, place),
-        dominated=hazard.source.likelihood is Likelihood.QUERY and is_dominated(flow, place),
     )
+    is_a_query = isinstance(hazard.scenario, Gives) and hazard.source.likelihood in _NO_ANSWER
+    is_a_query = is_a_query or hazard.source.likelihood is Likelihood.QUERY
+    has_answered = cache(partial(is_dominated, flow, place))
     is_after_a_failure = needs_a_failure and fails_anyway(place)
     found = []
     for outcome in outcomes:
@@ -104,7 +109,9 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
             handling = handler.handling if handler else Handling.NONE
             if is_after_a_failure and not outlasts_a_stop(sink.kind):
                 handling = Handling.STOPS
-            evidence = base._replace(sink=sink.kind, handling=handling, guessed=guessed)
+            # One failure among many answers is enough for a harm that lasts.
+            dominated = is_a_query and has_answered(by_any_request=not outlasts_a_stop(sink.kind))
+            evidence = base._replace(sink=sink.kind, handling=handling, guessed=guessed, dominated=dominated)
             found.append(Assessment(hazard, evidence, sink, handler))
     worst = max(found, key=lambda one: one.rank)
     return None if worst.rank[0] is Level.SILENT else worst

@@ -26,25 +26,25 @@ _IF_SOMETHING_FAILS = """
 DESTROYS      D      .          D     D      D      D        s          s      s
 GATE_PASSES   D      D          D     D      D      D        D          s      s
 VERDICT       D      .          D     D      s      D        s          s      s
-SHIPS         D      .          D     D      s      s        s          s      s
-SKIPS_CHECK   D      .          D     D      s      s        s          s      s
-ENDS_WAIT     D      .          D     D      D      s        D          s      s
-SKIPS_RETRY   D      .          D     D      D      s        D          s      s
-DUPLICATES    D      .          D     D      s      s        s          s      s
+SHIPS         D      .          D     D      s      s        s          s      .
+SKIPS_CHECK   D      .          D     D      s      s        s          s      .
+ENDS_WAIT     D      .          D     D      D      s        D          s      .
+SKIPS_RETRY   D      .          D     D      D      s        D          s      .
+DUPLICATES    D      .          D     D      s      s        s          s      .
 ALL_CLEAR     D      .          D     D      s      D        s          s      s
 ANNOUNCED     D      D          D     s      s      s        s          s      s
 TOTAL         D      .          D     D      s      s        s          s      s
 ANSWERS       D      .          D     D      s      s        s          s      s
 SUCCEEDS      D      s          D     s      s      s        s          s      s
 BUILDS_ON     D      .          D     s      s      .        s          .      .
-DEPLOYS       D      .          D     s      s      s        s          s      s
+DEPLOYS       D      .          D     s      s      s        s          s      .
 COUNTED       D      .          s     s      s      s        s          .      s
 STORED        D      .          D     s      .      s        s          .      .
 SWEEPS        D      .          s     s      s      s        s          s      s
 FALSE_ALARM   s      .          s     s      s      s        s          s      s
-ACTS          D      .          s     s      s      s        s          .      s
-SAYS_NONE     D      .          s     s      s      s        s          .      s
-SKIPS_WORK    D      .          s     s      s      s        s          .      s
+ACTS          D      .          s     s      s      s        s          .      .
+SAYS_NONE     D      .          s     s      s      s        s          .      .
+SKIPS_WORK    D      .          s     s      s      s        s          .      .
 DECIDES       s      .          s     .      .      .        .          .      .
 USED          s      .          s     s      .      .        s          .      .
 ESCAPES       s      .          s     s      s      .        .          .      .
@@ -189,6 +189,8 @@ def outlasts_a_stop(sink: SinkKind) -> bool:
 
 def _has_a_second_doubt(evidence: Evidence) -> bool:
     """Its cell is weak already."""
+    if evidence.dominated:
+        return True
     if evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
         return True
     if evidence.handling is Handling.WARNS and evidence.sink in _UNTRUSTED:

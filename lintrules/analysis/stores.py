@@ -182,7 +182,19 @@ def _record_writers(flow: Flow) -> list[Effect]:
 
 def _is_named_for_replacing(step: Command | Call) -> bool:
     words = step.argv[1:4] if isinstance(step, Command) else [step.method]
-    return not step.understood and mentions("replacings", *words)
+    return not step.understood and mentions("replacings", *words) and not _only_amends(step)
+
+
+def _only_amends(step: Command | Call) -> bool:
+    """Each of its flags adds or removes one element, as `--add-label` does, or says which record is meant."""
+    words = (one for word in step.arguments for one in islice(upstream(word, _holds_words), _MAX_SEARCHED))
+    flags = [text for one in words if one.op is Op.CONSTANT and (text := text_of(one)).startswith("--")]
+    amending = [flag for flag in flags if mentions("amendings", *words_in(flag)[:1])]
+    return bool(amending) and all(flag in amending or mentions("scopes", flag) for flag in flags)
+
+
+def _holds_words(value: Value) -> bool:
+    return value.op in (Op.LIST, Op.ARITHMETIC, Op.MERGE, Op.LOOPED, Op.CARRIED, Op.ITEM)
 
 
 def _sends_a_record(step: Effect) -> bool:

@@ -80,6 +80,9 @@ class Program(NamedTuple):
     steady: bool = False
     revisions: bool = False
     finds_revisions: bool = False
+    fetches: bool = False
+    service: str = ""
+    service_flags: str = ""
     asserts: bool = False
     calculates: bool = False
     dialect: str = ""
