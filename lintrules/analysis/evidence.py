@@ -18,7 +18,7 @@ class Likelihood(Enum):
     SELDOM = auto()  # the same, of a list that mostly stays small
     UNSEEN = auto()  # files that are not in sight hold another common spelling
     CHOSEN = auto()  # there is more than a limit that the author chose
-    HISTORY = auto()  # what is looked for in a newest-first history is older than its first page
+    HISTORY = auto()  # what is looked for in a newest-first history, or in a thread, is beyond its first page
     WINDOW = auto()  # there is more than the part that is meant: the latest, a sample, or what a caller asks for
     DEFAULTED = auto()  # there is more than a callee's default limit, which the call leaves as it is
     OFFSET = auto()  # there is more than the page at the offset that a caller asks for

@@ -89,7 +89,7 @@ def _of_loop(sweep: Sweep, shape: Shape) -> Iterator[Reading]:
         if sweep.counts(result):
             yield Reading(Kind.COUNT if result.inputs[-1].op is Op.CONSTANT else Kind.TALLY, loop, shape, result)
         elif not action and not sweep.gathers(result):
-            is_search = sweep.test is not None and not sweep.adds_up(result)
+            is_search = (sweep.test or shape.search) is not None and not sweep.adds_up(result)
             yield Reading(Kind.MATCH if is_search else Kind.TALLY, loop, shape, result, missed if is_search else {})
     if found or sweep.listing():
         yield Reading(Kind.SEARCH, loop, shape, has_items, missed)

@@ -76,6 +76,8 @@ class Source(NamedTuple):
     """It piles up with use, even under one parent or filter."""
     history: bool = False
     """Its entries are past events, of which the recent ones matter most."""
+    thread: bool = False
+    """Its entries answer one post, and one that is looked up, such as a bot's, mostly comes early."""
     whole: bool = False
     """It usually sends everything, unless a page size is asked for."""
     short_pages: bool = False

@@ -28,6 +28,7 @@ NO_LIMIT = 10_000
 """A limit above this is a way to ask for everything."""
 _SQL_LIMIT = rf"(?is)\bselect\b(?:\s+top\s*\(?|.*\b(?:limit|fetch\s+first)\s+)(\d+|{HOLE}|\?|%s|[:$]\w+|%\(\w+\)s)"
 _SQL_WHOLE_COUNT = r"(?is)\bselect\s+(?:count|sum|avg|min|max)\s*\((?!.*\b(?:group\s+by|from\s*\())"
+_SQL_SAMPLE = r"(?i)\border\s+by\s+(?:rand|random|newid)\s*\("
 _SQL_SUBQUERY_COUNT = r"(?is)\bselect\s+count\s*\([^)]*\)(?:\s+as\s+\w+)?\s+from\s*\(\s*select\b"
 
 
@@ -182,7 +183,7 @@ def _sql(step: Effect, rows: Value, texts: Sequence[Value]) -> Cut | None:
     for value in texts:
         text = likely_text(value) if value.op in _TEXTS else ""
         found = re.search(_SQL_LIMIT, text) if "select" in text.lower() else None
-        if found is None or re.search(_SQL_WHOLE_COUNT, text):
+        if found is None or re.search(_SQL_WHOLE_COUNT, text) or re.search(_SQL_SAMPLE, text):
             continue
         is_count = re.search(_SQL_SUBQUERY_COUNT, text) is not None
         if is_count or text.count("(", found.end()) == text.count(")", found.end()) or "top" in found[0][-12:].lower():

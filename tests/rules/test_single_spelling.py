@@ -50,7 +50,7 @@ def test_a_scanned_file_as_windows_saves_it_gives_the_same_numbers(tmp_path):
 def test_nothing_outside_the_root_is_read(tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/lib.rs").write_text(TREE["src/lib.rs"])
-    (finding,) = findings(tmp_path / "project", "check.sh", count(r"grep -c '#\[test\]' ../outside/lib.rs"), {})
+    (finding,) = findings(tmp_path / "project", "check.sh", r"grep -c '#\[test\]' ../outside/lib.rs", {})
     assert "no second count" in finding.notes[0]
 
 

@@ -96,6 +96,8 @@ def _download(command: Command) -> Request | None:
             request.parameters.add_body(body.value, body.offset)
     posts = bool(bodies) and not options.has("-G", "--get")
     request.method = _method(options.get("-X", "--request", "--method"), posts=posts)
+    if command.program == "curl" and options.has("-I", "--head"):
+        request.method = "HEAD"
     return request
 
 

@@ -68,8 +68,9 @@ from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Partial, Reaches, Repair, Scenario, Source, Unfollowed
 from lintrules.analysis.labels import function_names, spoken, states_sample
 from lintrules.analysis.lists import Form
+from lintrules.analysis.outputs import as_content
 from lintrules.analysis.readings import Kind, Reading
-from lintrules.analysis.uses import uses
+from lintrules.analysis.uses import REPORTED, uses
 from lintrules.ir.graph import Flow, Loop, Op
 from lintrules.knowledge.phrases import sounds_like
 from lintrules.sources.call_sites import in_one_file
@@ -95,7 +96,9 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
     for page in filter(None, (_part_in_hand(flow, one) for one in pages_in(flow))):
         from lintrules.sources.pages.bounds import unbounded_readings, way_to_callers
 
-        yield from (_hazard(flow, page, reading) for reading in unbounded_readings(flow, page))
+        readings = unbounded_readings(flow, page)
+        is_swept = any(one.kind is Kind.SWEEP for one in readings)
+        yield from (_hazard(flow, page, reading, is_swept) for reading in readings)
         if page.is_unknown_api and page.likelihood is Likelihood.PARTIAL and (way_out := way_to_callers(flow, page)):
             source, cause = Source(way_out, page.likelihood), "callers may take this for the whole list"
             yield Hazard(source, Mark(way_out.span, "returned"), Unfollowed(way_out), cause, Repair(""))
@@ -154,7 +157,7 @@ def _part_in_hand(flow: Flow, page: Page) -> Page | None:
     return None if whole and page.fetches_all and first_apart(page) else whole  # That is for per-page-reducer.
 
 
-def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
+def _hazard(flow: Flow, page: Page, reading: Reading, is_swept: bool) -> Hazard:
     from lintrules.repairs.paging import one_page_repair
     from lintrules.sources.pages import marks, witness
 
@@ -177,7 +180,7 @@ def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
         scenario = Reaches(SinkKind.ANSWERS)
         cause = f"the list starts at the oldest, so the last of one page of {page.source.noun} is not the newest"
     return Hazard(
-        Source(page.step or reading.place, _likelihood(page, reading)),
+        Source(page.step or reading.place, _likelihood(page, reading, is_swept)),
         at,
         scenario,
         cause,
@@ -188,23 +191,33 @@ def _hazard(flow: Flow, page: Page, reading: Reading) -> Hazard:
     )
 
 
-def _likelihood(page: Page, reading: Reading) -> Likelihood:
-    """What is looked up in a history is mostly recent, and a name can say that only the latest are meant.
+def _likelihood(page: Page, reading: Reading, is_swept: bool) -> Likelihood:
+    """What is looked up in a history is mostly recent, and in a thread mostly early.
 
-    What is worked through under one label is a queue, which that work keeps short.
+    A name can say that only the latest are meant. What is worked through under one label is a queue, which that
+    work keeps short.
     """
     is_lookup = reading.kind is Kind.MATCH or (page.source.history and reading.kind in (Kind.SEARCH, Kind.WHOLE))
     if is_lookup and page.order == "newest" and not page.has_window:
-        is_unbounded = reading.kind is Kind.SEARCH and page.likelihood is Likelihood.PARTIAL and not page.is_whole
+        is_meant_whole = page.likelihood not in (Likelihood.WINDOW, Likelihood.UNKNOWN) and not page.stays_small
+        is_unbounded = reading.kind is Kind.SEARCH and is_meant_whole and not page.is_whole
         return Likelihood.HISTORY if is_unbounded and reading.shape.form is not Form.TEXT else Likelihood.WINDOW
+    if page.source.thread and page.likelihood is Likelihood.PARTIAL and not page.has_window and _is_lookup(reading):
+        return Likelihood.HISTORY
     limits = page.limit.values if page.limit else ()
     names = [*function_names(page.step or reading.place), *(spoken(name) for one in limits for name in one.names)]
     if page.order == "newest" and not page.has_window and any(states_sample(name, None) for name in names):
         return Likelihood.WINDOW
-    is_plain_count = reading.kind is Kind.COUNT and reading.shape.search is None
     is_worked_through = reading.step is not None or (isinstance(reading.place, Loop) and reading.kind is Kind.SEARCH)
-    is_queue = page.has_topic and is_worked_through and page.likelihood is Likelihood.PARTIAL
-    return Likelihood.SELDOM if is_queue or (page.is_whole and not is_plain_count) else page.likelihood
+    is_queue = page.has_topic and (is_worked_through or is_swept) and page.likelihood is Likelihood.PARTIAL
+    return Likelihood.SELDOM if is_queue or page.is_whole else page.likelihood
+
+
+def _is_lookup(reading: Reading) -> bool:
+    """It asks whether some entry is there, or which."""
+    if reading.kind is Kind.COUNT and reading.shape.search:
+        return not any(use.role in REPORTED for use in uses(reading.result, as_content))
+    return reading.kind in (Kind.MATCH, Kind.SEARCH)
 
 
 def _is_lost_in_request(page: Page, reading: Reading) -> bool:

@@ -88,7 +88,8 @@ _MESSAGES = {
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
     for page in pages_in(flow):
-        if page.fetches_all and not page.is_narrowed and isinstance(page.step, Command):
+        is_one_page = page.is_narrowed or (page.source.whole and not page.source.grows and page.limit is None)
+        if page.fetches_all and not is_one_page and isinstance(page.step, Command):
             yield from _reduced_apart(page, page.step)
 
 

@@ -12,6 +12,7 @@ from lintrules.analysis.counts import thresholds
 from lintrules.analysis.effects import runs_per_item
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.labels import label_of
+from lintrules.analysis.setting import is_in_test
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, as_data, as_input, downstream, uses
 from lintrules.ir.commands import Command
@@ -93,6 +94,8 @@ def _at_fault(number: Value) -> Value:
 
 def _miscounts(flow: Flow, count: LineCount) -> list[Miscount]:
     found = [_batch_total(count.number), _empty_as_one(count)]
+    if _is_pinned(flow, count.number):
+        return list(filter(None, found))
     if not _is_adjusted(count.number):
         found += (idiom(flow, count) for idiom in (_listing, _unended, _last_piece, _table_header))
     elif _is_given_as_it_is(count.number):
@@ -121,6 +124,12 @@ def _is_adjusted(number: Value) -> bool:
         if any(re.search(r"(?:\$1| [^\x00-\x7f]) ?[-+] ?\d", " ".join(one.argv)) for one in commands):
             return True
     return False
+
+
+def _is_pinned(flow: Flow, number: Value) -> bool:
+    """A test expects one exact number. An error on every input is part of that number, or the test would not pass."""
+    tests = list(thresholds(number))
+    return bool(tests) and all(one.operator in ("==", "!=") for one in tests) and is_in_test(flow, number)
 
 
 def _is_given_as_it_is(number: Value) -> bool:
@@ -279,7 +288,8 @@ def _is_a_bound(number: Value) -> bool:
 def _table_header(flow: Flow, count: LineCount) -> Miscount | None:
     """The first line of a CSV file is counted as a row."""
     number, source = count.number, count.source
-    if source.op is not Op.FILE or count.sieves:
+    body = number.step.arms[0].effects() if isinstance(number.step, Loop) else ()
+    if source.op is not Op.FILE or count.sieves or any(effect.act is Act.CONTINUE for effect in body):
         return None
     from lintrules.sources.files.paths import read_by
 

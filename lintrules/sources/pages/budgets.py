@@ -63,6 +63,8 @@ def _counts_rounds(pager: Pager, value: Value) -> bool:
     made_from = list(upstream(value, lambda one: one.order > pager.loop.order))
     if any(one in pager.from_reply and one.op not in (Op.CARRIED, Op.MERGE, Op.ARITHMETIC) for one in made_from):
         return False
+    if any(one.op is Op.OUTPUT and _name(one) not in paging.words("counters") for one in made_from):
+        return False
     is_retry = any(paging.says("retries", name) for one in made_from for name in one.names)
     return (
         not is_retry and varies_in(value, pager.loop) and any(one.op in (Op.ARITHMETIC, Op.ITEM) for one in made_from)

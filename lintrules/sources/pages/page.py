@@ -22,7 +22,7 @@ from lintrules.sources.pages.jmespath import Query
 from lintrules.text import HOLE
 
 LARGE_LIMIT = 100
-"""Whoever asks for more than this has thought about the limit, and may well be right."""
+"""Whoever asks for this many, and could have asked for more, has thought about the limit and may well be right."""
 _FEW = 30
 _HANDFUL = 10
 
@@ -129,7 +129,7 @@ class Page:
 
     @property
     def likelihood(self) -> Likelihood:
-        """To ask for a larger page than comes anyway is to want all of the list. To ask for a smaller one is not."""
+        """To ask for the largest page is to want all of the list. Any other size is the author's own choice."""
         if self.is_guess:
             return Likelihood.UNKNOWN
         if self.limit is not None and not self.filters_late and not self.has_window:
@@ -138,7 +138,15 @@ class Page:
                 return Likelihood.WINDOW
             if (self.cap or 0) < max(min(self.source.size or _FEW, _FEW), _HANDFUL + 1) and not self.source.few:
                 return Likelihood.WINDOW if self.order == "newest" else Likelihood.CHOSEN
+            if self._is_size_chosen and not self.stays_small:
+                return Likelihood.SELDOM if (self.cap or 0) >= LARGE_LIMIT else Likelihood.CHOSEN
         return Likelihood.SELDOM if self.stays_small else Likelihood.PARTIAL
+
+    @property
+    def _is_size_chosen(self) -> bool:
+        """A command's limit is on the whole list, and a request's on one page of it."""
+        is_of_list = isinstance(self.step, Command) and not self.url and not self.is_graphql and not self.is_aws
+        return is_of_list or (self.cap or 0) < min(self.source.maximum, LARGE_LIMIT)
 
     @property
     def prints_text(self) -> bool:

@@ -124,6 +124,7 @@ def _choice(flow: Flow, user: Value, reach: Reach, at: Placed, family: Endings, 
     if missed and (ending := missed_for(missed[0])):
         return Choice(at, user, family, taken, ending, coverage, missed)
     is_known = any(name.endswith(ending) for name in everything.names for ending in others)
-    if coverage.paths or is_known or not others or not family.read_in or f"*{taken}" not in coverage.names:
+    are_both_read = family.read_in and re.search(family.read_in, reach.glob)
+    if coverage.paths or is_known or not others or not are_both_read or f"*{taken}" not in coverage.names:
         return None
     return Choice(at, user, family, taken, others[0], coverage, None)

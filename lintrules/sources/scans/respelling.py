@@ -7,9 +7,12 @@ family: `async def test_a(` as `def test_a(`. So the pattern's own conditions, o
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import permutations, product
 
+from lintrules.knowledge.languages import language_of
 from lintrules.knowledge.spellings import Family, Spelling, blanks
 from lintrules.sources.patterns.dialects import WILD
 from lintrules.sources.patterns.search import Search
@@ -68,11 +71,26 @@ def misses_in(search: Search, family: Family, path: str, file: SourceFile) -> li
             span = Span(file, *found.span("spelling"))
             if family.named and not search.may_name(file.line(span.line)):
                 continue
-            if span.line not in missed and (miss := _respelled(search, family, spelling, found, span, path)):
+            miss = None if span.line in missed else _respelled(search, family, spelling, found, span, path)
+            if miss and not _is_prose(path, span):
                 missed[span.line] = miss
     if family.resolves:
         missed = {one.span.line: one for one in _missed_imports(search, family, path, file) if one.span} | missed
     return [missed[number] for number in sorted(missed)]
+
+
+def _is_prose(path: str, span: Span) -> bool:
+    """It begins inside a comment or a string."""
+    starts, ends = _inert_parts(path, span.file.content)
+    before = bisect_left(starts, span.start + len(span.source) - len(span.source.lstrip()))
+    return before > 0 and span.start < ends[before - 1]
+
+
+@lru_cache(maxsize=1)
+def _inert_parts(path: str, content: str) -> tuple[list[int], list[int]]:
+    language = language_of(path)
+    parts = list(language.inert.finditer(content)) if language else []
+    return [one.start() for one in parts], [one.end() for one in parts]
 
 
 def _respelled(
