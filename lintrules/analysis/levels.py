@@ -130,6 +130,8 @@ _OUTLAST_A_WARNING = (SinkKind.DESTROYS, SinkKind.VERDICT)
 _CLAIMS = (SinkKind.VERDICT, SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 _UNTRUSTED = (SinkKind.USED, SinkKind.ESCAPES)
 """Nothing in sight relies on the result, so a warning is all that can be asked for."""
+_SELDOM_ALONE = (Likelihood.ROUTINE, Likelihood.INSTALLER)
+"""Such work is done for the sake of what follows, which then mostly fails too."""
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.EMPTY, Likelihood.CHECK)
 _WEAK_SOURCES = {
     Likelihood.TOLERATED: "the author may mean the check to be advisory",
@@ -191,7 +193,8 @@ def _has_a_second_doubt(evidence: Evidence) -> bool:
     """Its cell is weak already."""
     if evidence.dominated:
         return True
-    if evidence.handling is Handling.MAY_STOP and evidence.sink is SinkKind.USED:
+    is_needed_later = evidence.sink is SinkKind.USED or evidence.likelihood in _SELDOM_ALONE
+    if evidence.handling is Handling.MAY_STOP and is_needed_later:
         return True
     if evidence.handling is Handling.WARNS and evidence.sink in _UNTRUSTED:
         return True

@@ -50,7 +50,7 @@ def _outcomes(flow: Flow, hazard: Hazard) -> Iterator[Outcome]:
                 [Sink(kind, effect or source, effect)], [one for one in found if one.place.order > source.order]
             )
         case Fails(given):
-            yield failed_work(flow, source, given, hazard.status)
+            yield failed_work(flow, source, given, hazard.status, hazard.source.likelihood)
         case Gives(given, signs):
             yield from wrong_answer(flow, source, given, signs, hazard.source.likelihood)
         case Passes():

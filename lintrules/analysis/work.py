@@ -7,13 +7,13 @@ from typing import Any
 
 from lintrules.analysis.actions import ships
 from lintrules.analysis.decisions import steered
-from lintrules.analysis.effects import announces_success, effects_after, kind_of, says
-from lintrules.analysis.evidence import Handler, Handling, SinkKind
+from lintrules.analysis.effects import announces_success, effects_after, kind_of, runs_its_input, says
+from lintrules.analysis.evidence import Handler, Handling, Likelihood, SinkKind
 from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
-from lintrules.analysis.products import needs_of_product
+from lintrules.analysis.products import later_work, needs_of_product
 from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Supposition
@@ -32,7 +32,9 @@ _VERDICTS = {
 }
 
 
-def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: Value | None) -> Outcome:
+def failed_work(
+    flow: Flow, source: Placed, given: Mapping[Value, Any], status: Value | None, likelihood: Likelihood
+) -> Outcome:
     failure = Supposition(given)
     sinks = [Sink(SinkKind.RUNS_ON, source), *_after_work(flow, source, failure)]
     if status is not None and (stop := refusal_without(status)):
@@ -42,12 +44,24 @@ def failed_work(flow: Flow, source: Placed, given: Mapping[Value, Any], status: 
         later = (
             sink for sink in steered(flow, Supposition({status: True})) if (sink.effect or source).order > source.order
         )
-        sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in later if sink.kind in _VERDICTS)
+        verdicts = (one for one in later if one.kind is not SinkKind.DESTROYS or _makes_a_copy(source))
+        sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in verdicts if sink.kind in _VERDICTS)
     for value in (value for value, known in given.items() if known == ""):
         sinks += (sink for sink in given_out(flow, value, source, failure) if failure.reaches(sink.place))
     needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
     found = [*handlers(flow, failure), *needs, *_readers_of_log(source, failure), *_enforced_rerun(source, failure)]
+    if likelihood is Likelihood.ROUTINE and isinstance(source, Command):
+        found += later_work(flow, source)
     return Outcome(sinks, found, failure.exhausted)
+
+
+def _makes_a_copy(work: Placed) -> bool:
+    """What is deleted after an install or a build is its litter."""
+    if not isinstance(work, Command):
+        return True
+    stages = work.pipeline.stages if work.pipeline else ()
+    is_installer = any(stage.command and runs_its_input(stage.command) for stage in stages)
+    return work.facts.kind not in ("install", "build") and not is_installer
 
 
 def _enforced_rerun(work: Placed, failure: Supposition) -> Iterator[Handler]:
@@ -85,7 +99,7 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
             continue
         if has_product and ships(flow, effect):
             yield Sink(SinkKind.SHIPS, effect, effect)
-        if kind_of(flow, effect) in WORK:
+        if runs and kind_of(flow, effect) in WORK:
             yield Sink(SinkKind.BUILDS_ON, effect, effect)
         if is_latest and runs and effect.context is work.context and _claims_success(effect):
             yield Sink(SinkKind.ANNOUNCED, effect, effect)

@@ -70,6 +70,7 @@ class Program(NamedTuple):
     runs: str = ""
     elsewhere: bool = False
     needs_input: bool = False
+    needs_path: int | None = None
     takes_empty: bool = False
     """Its row says that, as it is called here, it accepts empty input."""
     names_the_absent: bool = False

@@ -39,6 +39,7 @@ Trait = Literal[
     "limits_time",
     "prints_one",
     "undoes_little",
+    "unpacks",
     "remakes_all",
     "runs_containers",
     "asks_how_it_ended",

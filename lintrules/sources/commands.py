@@ -11,6 +11,7 @@ from lintrules.analysis.dominance import names_a_revision
 from lintrules.analysis.effects import runs_its_input
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Fails, Gives, Source
+from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.statuses import captured_commands, is_tested
 from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.ir.commands import Command
@@ -153,7 +154,16 @@ def _searches_of(command: Command) -> Iterator[Command]:
 
 def _lets_errors_through(grep: Command) -> bool:
     """Failing work prints plenty, so a search that drops noise or shows errors finds a line."""
-    return not is_tested(grep.ok, "if", "while", "&&") and (grep.reply.detail == "inverted" or seeks_errors(grep))
+    if is_tested(grep.ok, "if", "while", "&&"):
+        return False
+    return grep.reply.detail == "inverted" or (seeks_errors(grep) and not _demands_an_error(grep))
+
+
+def _demands_an_error(grep: Command) -> bool:
+    """The run fails unless this one message is printed, so the work is meant to fail."""
+    patterns = grep.reply.inputs[1:]
+    is_one = len(patterns) == 1 and "|" not in text_of(patterns[0])
+    return is_one and grep.fragment.role != "typed" and refusal_without(grep.ok) is not None
 
 
 def seeks_errors(command: Command) -> bool:

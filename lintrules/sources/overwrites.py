@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
-from lintrules.analysis.effects import announces_success, complains
+from lintrules.analysis.effects import announces_success, complains, says
 from lintrules.analysis.refusal import refusal_without
 from lintrules.analysis.uses import uses
 from lintrules.analysis.wording import name_of
@@ -69,9 +70,9 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
         return Overwrite(status, "the test before it")
     if guards.get(status) is False:
         return None
-    if _follows_a_complaint(status) and guards and any(_ends_something(use.step) for use in uses(code)):
-        means_to_fail = _is_after_failure(guards) if is_bare else not _is_asked_for_help(guards)
-        return Overwrite(status, _describe(status)) if means_to_fail else None
+    if _follows(status, complains) and guards and any(_ends_something(use.step) for use in uses(code)):
+        is_skip = is_bare and (not _is_after_failure(guards) or _follows(status, partial(says, "leniency")))
+        return None if is_skip or _is_asked_for_help(guards) else Overwrite(status, _describe(status))
     if is_bare:
         return None
     if status.node is code.node:
@@ -89,7 +90,7 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
     meant = None if by is None else unseen_failure(code, by)
     if by is None or meant is None or not (_cannot_be_meant(by) or meant.facts.kind in LOGGING_WORK):
         return None
-    if meant.facts.kind not in WORK and _follows_an_announcement(by):
+    if meant.facts.kind not in WORK and _follows(by, announces_success):
         return None  # Success was declared, so 0 is meant.
     return Overwrite(by, _describe(by), meant)
 
@@ -162,16 +163,10 @@ def _is_passed_on(status: Value) -> bool:
     return isinstance(status.node, nodes.Simple) and any(word.literal == "return" for word in status.node.words[:1])
 
 
-def _follows_a_complaint(status: Value) -> bool:
+def _follows(status: Value, is_such: Callable[[Effect], bool]) -> bool:
+    """It is the status of a command that prints such a message."""
     step = status.step
-    return isinstance(step, Command) and any(complains(user) for user in step.output.users if isinstance(user, Effect))
-
-
-def _follows_an_announcement(status: Value) -> bool:
-    step = status.step
-    return isinstance(step, Command) and any(
-        announces_success(user) for user in step.output.users if isinstance(user, Effect)
-    )
+    return isinstance(step, Command) and any(is_such(user) for user in step.output.users if isinstance(user, Effect))
 
 
 def _ends_something(step: Step) -> bool:

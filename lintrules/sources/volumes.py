@@ -90,7 +90,8 @@ def _searches_a_log(command: Command) -> bool:
 def _saved_bulk(commands: Sequence[Command]) -> Volume:
     """A variable is written in one go, so it has to hold more than a pipe does."""
     large = table("volumes")["saved"]["large"]
-    is_large = any(one.facts.kind == "build" or re.fullmatch(large, one.title) for one in commands)
+    is_log = any(one.facts.kind == "build" and one.stderr == "merged" for one in commands)
+    is_large = is_log or any(re.fullmatch(large, one.title) for one in commands)
     return "large" if is_large else "occasional"
 
 
