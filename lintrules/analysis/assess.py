@@ -40,6 +40,10 @@ class Fault(NamedTuple):
     def strict(self) -> bool:
         return is_strict(self.evidence)
 
+    @property
+    def is_silent(self) -> bool:
+        return ruling(self.evidence).level is Level.SILENT
+
     def as_foreign(self) -> Fault:
         return self._replace(evidence=self.evidence._replace(setting=Setting.FOREIGN))
 

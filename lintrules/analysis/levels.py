@@ -165,7 +165,7 @@ def ruling(evidence: Evidence) -> Ruling:
     is_excused = evidence.intent is Intent.DECLARED and evidence.sink not in (SinkKind.DESTROYS, *_CLAIMS)
     if cell is Level.SILENT or evidence.handling is Handling.STOPS or is_excused:
         return Ruling(Level.SILENT)
-    if cell is Level.STRICT and _has_a_second_doubt(evidence):
+    if (cell is Level.STRICT and _has_a_second_doubt(evidence)) or _is_out_of_place(evidence):
         return Ruling(Level.SILENT)
     if cell is Level.STRICT:
         return Ruling(cell, _WEAK_SOURCES.get(evidence.likelihood, "no harm is proved beyond that"))
@@ -200,6 +200,13 @@ def _has_a_second_doubt(evidence: Evidence) -> bool:
         return True
     is_about_the_test = _is_what_a_test_is_for(evidence) or evidence.sink is SinkKind.SUCCEEDS
     return evidence.setting is Setting.TEST and not is_about_the_test
+
+
+def _is_out_of_place(evidence: Evidence) -> bool:
+    """The words of a test or an example vouch for nothing, and what is assumed of foreign code is mostly not so."""
+    if evidence.likelihood is Likelihood.PRESUMED:
+        return evidence.setting in (Setting.TEST, Setting.FOREIGN)
+    return evidence.setting is Setting.FOREIGN and evidence.guessed
 
 
 def _doubt(evidence: Evidence) -> str:

@@ -203,7 +203,8 @@ def _out_of_scope(job: Job, extraction: Extraction) -> int:
 
 
 def _weakened(claims: Iterable[Claim]) -> list[Claim]:
-    return [Claim(rule, fault.as_foreign()) for rule, fault in claims]
+    weakened = (Claim(rule, fault.as_foreign()) for rule, fault in claims)
+    return [claim for claim in weakened if not claim.fault.is_silent]
 
 
 def reason_for(error: Exception) -> str:

@@ -14,6 +14,7 @@ Topic = Literal[
     "hedge",
     "up",
     "content",
+    "examined",
     "health_check",
     "verdict",
     "result",

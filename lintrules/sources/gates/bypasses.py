@@ -87,7 +87,8 @@ def _lacks(flow: Flow, claim: Effect, around: set[Region]) -> Iterator[tuple[Lac
             if test.step.facts.kind in ("download", "query"):
                 yield "download", test, {test: Failed(1)}
         elif test.op is Op.COMPARE:
-            if _picks_an_entry(test) or _asks_for_an_entry(test):
+            # To ask whether there is an entry is to allow for none, unless a pass is then announced.
+            if _picks_an_entry(test) or (claim.act is not Act.RETURN and _asks_for_an_entry(test)):
                 yield "entry", test, {test: test.name == "!="}
         elif (subject := _tested_for_content(test)) is not None:
             yield "value", test, {subject: "" if test.language == "shell" else None}

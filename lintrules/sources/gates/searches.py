@@ -12,6 +12,7 @@ from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Op, Value
 from lintrules.ir.values import likely_text
+from lintrules.sources.checks.purposes import is_meant_as_a_check
 from lintrules.sources.commands import first_traces
 from lintrules.sources.files import greps
 from lintrules.sources.files.coverage import Reach
@@ -40,6 +41,8 @@ def blind_searches(flow: Flow) -> Iterator[Search]:
         standing = standing_of(flow, reaches, command)
         if standing is Standing.PRESENT or (standing is Standing.UNKNOWN and not _may_miss_unseen(command)):
             continue
+        if standing is not Standing.ABSENT and not is_meant_as_a_check(command):
+            continue  # Other code takes a missing file for an answer.
         results = [one for one in found if one is command.reply or one.op in _NARROW or one.name in ("text", "unique")]
         finding: dict[Value, Any] = {one: 1 if one.op is Op.COUNT else _A_MATCH for one in results}
         given: dict[Value, Any] = {one: "" for one in results if one.op is not Op.COUNT}

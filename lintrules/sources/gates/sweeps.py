@@ -20,7 +20,7 @@ from lintrules.knowledge.commands import ACTIONS
 from lintrules.knowledge.failures import speaks_of
 from lintrules.knowledge.gates import word_of
 from lintrules.knowledge.traits import has_trait
-from lintrules.sources.checks.purposes import is_named_a_gate, unit_name
+from lintrules.sources.checks.purposes import is_meant_as_a_check, is_named_a_gate, unit_name
 from lintrules.sources.commands import first_traces
 from lintrules.sources.files.coverage import Reach
 from lintrules.sources.files.paths import covered_by, listed_by
@@ -62,6 +62,8 @@ def _sweep(flow: Flow, listing: Value, item: Value, *, is_examined: bool) -> Swe
     standing, starts = standing_of(flow, reaches, place), [fixed_part(reach.glob) for reach in reaches]
     if standing is Standing.PRESENT or (starts and all(word_of("optional", one) for one in starts)):
         return None
+    if standing is not Standing.ABSENT and not is_meant_as_a_check(item):
+        return None  # Other loops have nothing to do when there is no file.
     is_rootless = standing_of(flow, list(map(Reach, starts)), place) is not Standing.PRESENT
     paths = [one.value for one in lister.options.operands] if lister else [listing]
     own = downstream(item)
