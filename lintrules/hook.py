@@ -8,29 +8,24 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from lintrules.cli.console import tell
 from lintrules.engine.config import Overrides
 from lintrules.engine.errors import UsageError
 from lintrules.engine.report import Report
-from lintrules.findings import Finding
 from lintrules.hosts.windows import is_powershell
-from lintrules.knowledge.passwords import masked
-from lintrules.reporters.terminal import printable
+from lintrules.knowledge.agents import agent_of
 from lintrules.rules.catalogue import BAD_IGNORE
 from lintrules.tuples import NamedTuple
 
 GO_ON, NOT_CHECKED, BLOCK = 0, 1, 2
 BASH_TOOL, GEMINI_TOOL = "Bash", "run_shell_command"
 """The first is Claude Code's and Codex's name, whatever shell they start."""
-QUOTED_CHARACTERS = 200
-REPAIRED_CHARACTERS = 4000
-"""A longer command is not sent back whole into the agent's context."""
 EPILOG = """exit status:
-  0  nothing to say, or with --advise, a warning
+  0  nothing to say, a warning, or with --rewrite, a repaired command
   1  the command was not checked, and goes ahead
   2  the command is blocked"""
 
@@ -38,8 +33,14 @@ EPILOG = """exit status:
 class ToolCall(NamedTuple):
     command: str
     folder: str
-    event: object
+    payload: dict[str, Any]
     is_zsh: bool
+
+
+class Options(NamedTuple):
+    overrides: Overrides = Overrides()
+    advises: bool = False
+    rewrites: bool = False
 
 
 def main(argv: list[str]) -> int:
@@ -54,36 +55,50 @@ def main(argv: list[str]) -> int:
     return NOT_CHECKED
 
 
-def _options(argv: list[str]) -> tuple[Overrides, bool]:
-    """What the flags override, and whether to advise only."""
+def _options(argv: list[str]) -> Options:
     from lintrules.cli.arguments import Parser, declare_rules, overrides_of
 
     parser = Parser("honestlint hook", "Checks a coding agent's command, given as pre-tool JSON.", epilog=EPILOG)
     parser.add_argument("--advise", action="store_true", help="warn, and do not block")
+    parser.add_argument("--rewrite", action="store_true", help="apply a harmless repair, if the agent allows that")
     declare_rules(parser)
     options = parser.parse_args(argv)
-    return overrides_of(options), options.advise
+    return Options(overrides_of(options), options.advise, options.rewrite)
 
 
 def _answer(argv: list[str]) -> int:
-    overrides, advises = _options(argv) if argv else (Overrides(), False)  # argparse would slow every start.
+    options = _options(argv) if argv else Options()  # argparse would slow every start.
     call = _read_call()
     if call is None:
         return GO_ON
     from lintrules.engine.command import lint_command  # Another tool's call does not pay for this.
 
-    lint = partial(lint_command, folder=call.folder, overrides=overrides, is_zsh=call.is_zsh)
+    lint = partial(lint_command, folder=call.folder, overrides=options.overrides, is_zsh=call.is_zsh)
     report = lint(call.command)
-    if not report.findings:
-        if report.exit_code:
-            raise UsageError("; ".join(f"line {entry.line}: {entry.reason}" for entry in report.unchecked))
+    if report.findings:
+        return _object(call, options, report, lint)
+    if report.exit_code:
+        raise UsageError("; ".join(f"line {entry.line}: {entry.reason}" for entry in report.unchecked))
+    return GO_ON
+
+
+def _object(call: ToolCall, options: Options, report: Report, lint: Callable[[str], Report]) -> int:
+    from lintrules.engine.command import trace_command
+    from lintrules.engine.command_repair import repaired
+    from lintrules.reporters.agents import account, notice_of_change
+
+    trace = partial(trace_command, folder=call.folder, overrides=options.overrides, is_zsh=call.is_zsh)
+    offer = repaired(call.command, report, lint, trace)
+    is_mended = offer.is_harmless and not offer.report.findings and not offer.report.unchecked
+    if options.rewrites and report.errors and is_mended and agent_of(call.payload).input:
+        _tell_the_agent(call, notice_of_change(call.command, report, offer), offer.command)
         return GO_ON
-    account = _account(call.command, report, lint)
-    if advises or not report.errors:
-        _advise(call, f"honestlint: this command's result could mislead.\n\n{account}")
+    told = account(call.command, report, offer)
+    if options.advises or not report.errors:
+        _tell_the_agent(call, f"honestlint: this command's result could mislead.\n\n{told}")
         return GO_ON
-    print(f"honestlint blocked this command, because its result could mislead.\n\n{account}", file=sys.stderr)
-    if rules := [rule for rule in _rules(report.errors) if rule != BAD_IGNORE]:
+    print(f"honestlint blocked this command, because its result could mislead.\n\n{told}", file=sys.stderr)
+    if rules := [finding.rule for finding in report.errors if finding.rule != BAD_IGNORE]:
         print("\nIf the wrong answer does no harm here, say why in a comment above the line:", file=sys.stderr)
         print(f"# honestlint: ignore[{rules[0]}] <reason>", file=sys.stderr)
     return BLOCK
@@ -110,7 +125,7 @@ def _read_call() -> ToolCall | None:
     if is_powershell(arguments["command"]):
         return None
     is_zsh = payload["tool_name"] == BASH_TOOL and _users_shell_is_zsh()
-    return ToolCall(arguments["command"], os.path.join(*folders), payload.get("hook_event_name"), is_zsh)
+    return ToolCall(arguments["command"], os.path.join(*folders), payload, is_zsh)
 
 
 def _users_shell_is_zsh() -> bool:
@@ -126,52 +141,14 @@ def _runs_powershell(payload: dict[str, object]) -> bool:
     return sys.platform == "win32" and (payload["tool_name"] == GEMINI_TOOL or "turn_id" in payload)
 
 
-def _account(command: str, report: Report, lint: Callable[[str], Report]) -> str:
-    paragraphs = [_paragraph(command, finding) for finding in report.findings]
-    paragraphs += [f"line {entry.line} was not checked: {printable(entry.reason)}" for entry in report.unchecked]
-    repaired, left = _repair(command, report, lint)
-    # It is printed as it is, to be copied, so it may hold nothing that would need an escape or a mask.
-    plain = repaired.replace("\n", "").replace("\t", "")
-    can_be_shown = len(repaired) <= REPAIRED_CHARACTERS and printable(plain) == plain and masked(repaired) == repaired
-    if can_be_shown and _rules(left) < _rules(report.findings):
-        remark = f"Repaired, except for {', '.join(_rules(left))}" if left else "Run this instead"
-        paragraphs.append(f"{remark}:\n{repaired.rstrip()}")
-    return "\n\n".join(paragraphs)
-
-
-def _paragraph(command: str, finding: Finding) -> str:
-    from lintrules.engine.edits import SavedText
-    from lintrules.reporters.services import explanation
-
-    start, end = SavedText(command).offsets(finding.location)
-    whole = masked(command[start:end])
-    code = whole.partition("\n")[0][:QUOTED_CHARACTERS]
-    message, *rest = explanation(finding)
-    quoted = f"line {finding.location.line}: {printable(code)}{'...' * (code != whole)}"
-    return "\n  ".join([f"{finding.rule}: {message}", quoted, *rest])
-
-
-def _repair(command: str, report: Report, lint: Callable[[str], Report]) -> tuple[str, Sequence[Finding]]:
-    """The command with every fix made, unsafe ones too, and what a second check still finds in it."""
-    from lintrules.engine.edits import Patch, SavedText
-    from lintrules.engine.fixing import fixable
-
-    patch = Patch(SavedText(command))
-    if not [each for each in fixable(report.findings, unsafe=True) if each.fix and patch.add(each.fix.edits)]:
-        return command, report.findings
-    outcome = lint(patch.applied())
-    is_broken = len(outcome.unchecked) > len(report.unchecked)
-    return (command, report.findings) if is_broken else (patch.applied(), outcome.findings)
-
-
-def _rules(findings: Sequence[Finding]) -> Counter[str]:
-    return Counter(finding.rule for finding in findings)
-
-
-def _advise(call: ToolCall, warning: str) -> None:
+def _tell_the_agent(call: ToolCall, message: str, command: str | None = None) -> None:
     """After exit 0, agents show only what is in the JSON. Standard error goes to their logs."""
-    answer: dict[str, object] = {"systemMessage": warning}
-    if call.event != "BeforeTool":  # Gemini CLI's event has no way to tell the model.
-        answer["hookSpecificOutput"] = {"hookEventName": "PreToolUse", "additionalContext": warning}
+    agent = agent_of(call.payload)
+    specific: dict[str, object] = {agent.context: message} if agent.context else {}
+    if command is not None:
+        specific[agent.input] = {**call.payload["tool_input"], "command": command}
+    answer: dict[str, object] = {"systemMessage": message}
+    if specific:
+        answer["hookSpecificOutput"] = {"hookEventName": agent.event, **specific}
     print(json.dumps(answer))
-    print(warning, file=sys.stderr)
+    print(message, file=sys.stderr)

@@ -211,7 +211,10 @@ def _wanted_output(result: Value) -> Value | None:
 
 
 def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
-    """To show a list, or to keep a reply as it came, claims nothing. JSON that a script has sifted is its answer."""
+    """To show a list, or to keep a reply as it came, claims nothing. JSON that a script has sifted is its answer.
+
+    So is what a typed search prints: whoever reads no match there concludes that there is none.
+    """
     role = Role.RETURNED if step.act is Act.RETURN else role_of(step, reading.result)
     if isinstance(reading.place, Loop):
         yield from missed_in_loop(flow, reading.place, reading.place.over or reading.result)
@@ -229,6 +232,8 @@ def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
         is_json = reading.shape.form is Form.TEXT and reading.result.name == "jq" and not reading.shape.path
         if is_json and reading.shape.search and step.name == "stdout" and step.fragment.role == "script":
             yield Sink(SinkKind.ESCAPES, step, step)
+        elif reading.is_a_typed_search:
+            yield Sink(SinkKind.SAYS_NONE, step, step)
     elif role is not None:
         titles = [spoken(text_of(step.target).rpartition("/")[2])] if step.target else function_names(step)
         is_called_all = any(sounds_like("whole", title) for title in titles)

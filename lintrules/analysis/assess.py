@@ -111,7 +111,8 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
         for sink in outcome.sinks:
             handler = _handler(sink, handlers)
             handling = handler.handling if handler else Handling.NONE
-            if is_after_a_failure and not outlasts_a_stop(sink.kind):
+            is_heard = handling is Handling.WARNS and place.fragment.role == "typed"  # Whoever typed it reads on.
+            if (is_after_a_failure or is_heard) and not outlasts_a_stop(sink.kind):
                 handling = Handling.STOPS
             # One failure among many answers is enough for a harm that lasts.
             dominated = is_a_query and has_answered(by_any_request=not outlasts_a_stop(sink.kind))

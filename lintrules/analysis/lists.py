@@ -175,6 +175,8 @@ def _through_list(used: Value, shape: Shape, made: Value) -> Shape | None:
         return shape._replace(form=Form.ITEMS, item=made, nested=False, guessed=False)
     if made.op is Op.FILTER:
         return _grepped(shape, made) if shape.form is Form.TEXT else _filtered(shape, made)
+    if made.op is Op.CUT and shape.search and made.fragment.role == "typed":
+        return shape  # No match still prints nothing.
     if made.op is Op.ARITHMETIC and isinstance(made.step, Call) and made.step.method == "extend":
         return shape._replace(guessed=False)
     if made.op is Op.ARITHMETIC and (made.name in ("+", "|") or (made.name == "-" and used is made.inputs[0])):

@@ -46,6 +46,12 @@ class Reading(NamedTuple):
     """What is so if what the code looks for is not in the list."""
     step: Effect | None = None
 
+    @property
+    def is_a_typed_search(self) -> bool:
+        """To leave some lines out is no search."""
+        search = self.shape.search
+        return search is not None and search.detail != "inverted" and self.place.fragment.role == "typed"
+
 
 def read(flow: Flow, starts: Iterable[tuple[Value, Shape]]) -> tuple[Reached, list[Reading]]:
     """Each value that holds the list, and what is made of it."""

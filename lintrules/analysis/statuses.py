@@ -61,8 +61,10 @@ def is_read(status: Value) -> bool:
 
 
 def sink_of_code(code: Value) -> SinkKind:
-    """An exit code decides something, or only goes into a message."""
-    return SinkKind.SUCCEEDS if any(map(_decides, uses(code))) else SinkKind.PRINTED
+    """An exit code decides something, or only goes into a message. That is the answer, for one who typed it."""
+    if any(map(_decides, uses(code))):
+        return SinkKind.SUCCEEDS
+    return SinkKind.ANSWERS if code.fragment.role == "typed" else SinkKind.PRINTED
 
 
 def _decides(use: Use) -> bool:

@@ -10,12 +10,15 @@ from contextlib import contextmanager
 
 from lintrules.engine import limits
 from lintrules.engine.assembly import Checked, assemble
-from lintrules.engine.check import check, reason_for
-from lintrules.engine.config import Configs, Overrides
+from lintrules.engine.check import check, knowledge_of, reason_for
+from lintrules.engine.config import Config, Configs, Overrides
 from lintrules.engine.jobs import COMMAND_HOST, Job, Result
 from lintrules.engine.report import Report
 from lintrules.engine.signs import Signs
 from lintrules.engine.walk import list_files, repository_above
+from lintrules.frontends.trace import trace
+from lintrules.hosts import command_fragment
+from lintrules.ir.graph import Flow
 from lintrules.knowledge.passwords import masked
 from lintrules.project import Project, Tree
 from lintrules.text import SourceFile
@@ -39,14 +42,16 @@ class _Tripwire(Signs):
             raise _Stop
 
 
+class _NoSigns(Signs):
+    def search(self, text: str) -> None:
+        return None
+
+
 def lint_command(
     command: str, folder: str, overrides: Overrides, allow_unchecked: bool = False, *, is_zsh: bool = False
 ) -> Report:
     """`folder` is where the command would run. Call this on the main thread. Raises UsageError."""
-    folder = os.path.abspath(folder)
-    path, root = os.path.join(folder, COMMAND_NAME), repository_above(folder) or folder
-    config = Configs(overrides).of_file(path, root)
-    job = Job(path, root, COMMAND_HOST, config.settings(path), command, is_zsh=is_zsh)
+    job, config = _job(command, folder, overrides, is_zsh)
     result = _check_here(job, command) if len(command) <= IN_PROCESS_CHARACTERS else None
     if result is None:
         from lintrules.engine.workers import Worker
@@ -54,6 +59,20 @@ def lint_command(
         with Worker() as worker:
             result = worker.check(job)
     return assemble([Checked(job, config, result)], allow_unchecked)
+
+
+def trace_command(command: str, folder: str, overrides: Overrides, *, is_zsh: bool = False) -> Flow:
+    """Its shell code alone. There is no time limit, so it is for a command that has been linted."""
+    job, _ = _job(command, folder, overrides, is_zsh)
+    fragment = command_fragment(SourceFile(job.path, command), is_zsh)
+    return trace(fragment, Project(Tree(job.root, list_files)), knowledge_of(job.settings.additions), _NoSigns(()))
+
+
+def _job(command: str, folder: str, overrides: Overrides, is_zsh: bool) -> tuple[Job, Config]:
+    folder = os.path.abspath(folder)
+    path, root = os.path.join(folder, COMMAND_NAME), repository_above(folder) or folder
+    config = Configs(overrides).of_file(path, root)
+    return Job(path, root, COMMAND_HOST, config.settings(path), command, is_zsh=is_zsh), config
 
 
 def _check_here(job: Job, command: str) -> Result | None:

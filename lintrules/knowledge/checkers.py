@@ -36,6 +36,7 @@ class Checker(NamedTuple):
     passes_on: str = ""
     promised_by: str = ""
     repair: str = ""
+    failing_flag: str = ""
     settings: str = ""
     settings_hold: str = ""
     settings_pass: str = ""

@@ -46,6 +46,8 @@ class Source(NamedTuple):
     newest_last: bool = False
     """The page has the newest, but in the order that they came."""
     repair: str = ""
+    more_flags: str = ""
+    """What makes a list command give far more than a page."""
     count_repair: str = ""
     """What to do for a plain count, if there is no `total` or reading it is not enough."""
     signs: tuple[str, ...] = ()
@@ -100,6 +102,7 @@ class Client(NamedTuple):
     operations: bool = False
     merges_arrays: bool = False
     header_flags: tuple[str, ...] = ()
+    paging_flag: str = ""
     repair: str = ""
     joining_repair: str = ""
     ceiling_repair: str = ""

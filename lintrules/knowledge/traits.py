@@ -11,6 +11,8 @@ Trait = Literal[
     "lists",
     "ends",
     "follows",
+    "serves",
+    "changes_the_shell",
     "prints",
     "tells_the_time",
     "diff_tracked_files",

@@ -6,6 +6,7 @@ from lintrules.analysis.hazard import Repair
 from lintrules.analysis.readings import Kind, Reading
 from lintrules.findings import Edit, Fix, Location
 from lintrules.ir.commands import Command
+from lintrules.repairs.flags import add_flags
 from lintrules.sources.pages.jmespath import is_one_count
 from lintrules.sources.pages.page import Page
 from lintrules.sources.pages.pieces import Piece, Split
@@ -23,6 +24,14 @@ def one_page_repair(page: Page, reading: Reading) -> str:
     if page.step is None and source.total:
         return f"fail when `{source.total}` is more than the number of {source.noun} in hand"
     return rest_repair(page)
+
+
+def ask_for_more(page: Page) -> Fix | None:
+    if not isinstance(page.step, Command) or page.fetches_all or page.is_graphql:
+        return None
+    if page.address is not None:
+        return add_flags(page.step, page.client.paging_flag)
+    return None if page.limit else add_flags(page.step, page.source.more_flags)
 
 
 def rest_repair(page: Page) -> str:

@@ -21,6 +21,7 @@ from lintrules.ir.remembering import once_per_flow
 from lintrules.ir.values import text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.phrases import sounds_like
+from lintrules.sources.traits import is_known_to
 
 PROCESS_SIGNS = (
     r"subprocess(?:\.(?:run|call|Popen|check_\w+|get\w*output)(?![\w'\"])|_(?:exec|shell)\(| as | import |[\"']\)\.)",
@@ -38,6 +39,8 @@ _MAKES_ITS_OUTPUT = ("dump", "download")
 def can_fail(command: Command) -> bool:
     if command.callee is not None and not may_fail(command.callee):
         return False
+    if command.fragment.role == "typed" and command.facts.kind in WORK and is_known_to("serves", command):
+        return False  # It is stopped once it has been looked at, so it has no status to lose.
     kinds = (*WORK, *ACTIONS, "query", "unknown") if command.callee else (*WORK, "query", "unknown")
     return not command.understood and not command.facts.asserts and command.facts.kind in kinds
 
@@ -61,7 +64,8 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     failed = {command.ok: Failed(1)}
     if command.facts.kind == "query" or is_asked(flow, command):
         return Source(command, likelihood_of_no_answer(command)), Gives(no_answer(command), failed)
-    if command.background and command.facts.kind != "check" and not waits_after(flow, command):  # Mostly a server.
+    is_awaited = command.facts.kind == "check" and command.fragment.role != "typed"
+    if command.background and not is_awaited and not waits_after(flow, command):  # Mostly a server.
         return Source(command, Likelihood.ROUTINE), Fails({**failed, command.reply: UNSURE})
     readers = list(_given_to(command.output))
     if command.facts.kind == "download" and any(map(runs_its_input, readers)):

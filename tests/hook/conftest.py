@@ -1,3 +1,4 @@
+from support.agents import hook
 from support.running import workspace
 
-__all__ = ["workspace"]
+__all__ = ["hook", "workspace"]

@@ -1,66 +1,20 @@
 import io
 import json
-import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from support.agents import AGENTS, payload, repaired
 from support.manual import snippets
 from support.programs import needs
 
 from lintrules.hook import _read_call
 
 MISLEADING = "npm ci | tail -n 5"
-AGENTS = {
-    "Claude Code": {
-        "session_id": "abc123",
-        "transcript_path": "/nowhere/transcript.jsonl",
-        "permission_mode": "default",
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Bash",
-        "tool_input": {"description": "Install", "timeout": 120000, "run_in_background": False},
-        "tool_use_id": "toolu_01",
-    },
-    "Codex": {
-        "session_id": "abc123",
-        "turn_id": "turn-1",
-        "transcript_path": None,
-        "model": "a-model",
-        "permission_mode": "default",
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Bash",
-        "tool_input": {},
-        "tool_use_id": "call-1",
-    },
-    "Gemini CLI": {
-        "session_id": "abc123",
-        "transcript_path": "/nowhere/transcript.json",
-        "timestamp": "2026-01-01T00:00:00Z",
-        "hook_event_name": "BeforeTool",
-        "tool_name": "run_shell_command",
-        "tool_input": {"description": "Install", "is_background": False},
-    },
-}
-
-
-def payload(command, agent="Claude Code", **fields):
-    call = AGENTS[agent]
-    return {**call, "cwd": os.getcwd(), "tool_input": {**call["tool_input"], "command": command}, **fields}
-
-
-@pytest.fixture
-def hook(workspace, monkeypatch):
-    def run(call, *flags):
-        data = call if isinstance(call, bytes) else json.dumps(call).encode()
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        return workspace.run("hook", *flags)
-
-    return run
-
-
-def repaired(outcome):
-    return outcome.err.partition("Run this instead:\n")[2].partition("\n\nIf the wrong answer")[0]
+REPAIRED = f"(set -o pipefail; {MISLEADING})"
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -75,8 +29,8 @@ def test_each_agents_documented_settings_block_and_then_pass_the_repair(workspac
 
     status, out, err = call(MISLEADING)
     assert (status, out) == (2, ""), err
-    assert f"\nset -o pipefail; {MISLEADING}\n" in err
-    assert call(f"set -o pipefail; {MISLEADING}") == (0, "", "")
+    assert f"\n{REPAIRED}\n" in err
+    assert call(REPAIRED) == (0, "", "")
 
 
 def test_the_manuals_example_is_what_it_prints(workspace):
@@ -93,11 +47,11 @@ def test_the_manuals_example_is_what_it_prints(workspace):
 )
 def test_the_repaired_command_passes_and_keeps_the_rest(hook, command):
     better = repaired(hook(payload(command)))
-    assert command in better
+    assert better.replace("(set -o pipefail; ", "").replace("5)", "5") == command
     assert hook(payload(better)) == (0, "", "")
 
 
-@pytest.mark.parametrize("command", [f"sh -c '{MISLEADING}'", f"echo '\x1b[31m'; {MISLEADING} # \ud800"])
+@pytest.mark.parametrize("command", [f"eval '{MISLEADING}'", f"echo '\x1b[31m'; {MISLEADING} # \ud800"])
 def test_without_a_printable_repair_there_is_the_help(hook, command):
     outcome = hook(payload(command))
     assert (outcome.status, repaired(outcome)) == (2, "")
@@ -161,7 +115,7 @@ def test_advice_warns_and_decides_nothing(hook, agent):
     answer = json.loads(outcome.out)
     warning = answer.pop("systemMessage")
     assert outcome.status == 0
-    assert f"set -o pipefail; {MISLEADING}" in warning
+    assert REPAIRED in warning
     for_model = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": warning}}
     assert answer == ({} if agent == "Gemini CLI" else for_model)
 
@@ -205,6 +159,13 @@ def test_a_password_is_not_repeated(hook):
     outcome = hook(payload("pg_dump postgres://u:hunter2@db/x | gzip > x.gz"))
     assert outcome.status == 2
     assert "hunter2" not in outcome.err
+    assert "in place of ***):\n(set -o pipefail; pg_dump postgres://u:***@db/x | gzip > x.gz)\n" in outcome.err
+
+
+def test_of_a_long_command_only_the_changed_lines_are_sent_back(hook):
+    outcome = hook(payload("cat >a <<EOF\n" + "some text\n" * 1000 + f"EOF\n{MISLEADING}"))
+    assert f"\nline 1003: {REPAIRED}\n" in outcome.err
+    assert "some text" not in outcome.err
 
 
 @needs("zsh")
@@ -238,3 +199,11 @@ def test_pipestatus_is_trusted_only_in_bash(hook, monkeypatch, agent, variables,
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert hook(payload("pytest | tail -5; exit ${PIPESTATUS[0]}", agent)).status == status
+
+
+def test_the_manuals_repairs_are_those_that_it_gives(hook):
+    manual = (Path(__file__).parents[2] / "docs" / "hook.md").read_text(encoding="utf-8")
+    table = manual.partition("| Typed | Repaired |")[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", table.replace("\\|", "|"), re.MULTILINE)
+    assert len(rows) > 5
+    assert [(typed, repaired(hook(payload(typed)))) for typed, _ in rows] == rows

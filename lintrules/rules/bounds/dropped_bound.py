@@ -158,7 +158,7 @@ def _part_in_hand(flow: Flow, page: Page) -> Page | None:
 
 
 def _hazard(flow: Flow, page: Page, reading: Reading, is_swept: bool) -> Hazard:
-    from lintrules.repairs.paging import one_page_repair
+    from lintrules.repairs.paging import ask_for_more, one_page_repair
     from lintrules.sources.pages import marks, witness
 
     at = Mark(reading.place.span.first_line(), _label(page, reading))
@@ -184,7 +184,7 @@ def _hazard(flow: Flow, page: Page, reading: Reading, is_swept: bool) -> Hazard:
         at,
         scenario,
         cause,
-        Repair(one_page_repair(page, reading)),
+        Repair(one_page_repair(page, reading), ask_for_more(page)),
         related,
         origin=(request or page.replies[0].span, page.source.lists),
         witness=partial(witness.one_page, page, reading.result) if is_shown else None,
@@ -238,7 +238,8 @@ def _cause(page: Page, reading: Reading) -> str:
         return f"only {page.cap:,} {noun} come, however many are asked for"
     if reading.kind is Kind.COUNT and (needs := out_of_reach(reading.result, page.cap)):
         return f"one page holds {page.cap} {noun} {at_most(page)}, so its count never reaches {needs}"
-    return _CAUSES.get(reading.kind, "only one page of {} is searched").format(noun)
+    kind = Kind.SEARCH if reading.kind is Kind.WHOLE and reading.is_a_typed_search else reading.kind
+    return _CAUSES.get(kind, "only one page of {} is searched").format(noun)
 
 
 def _label(page: Page, reading: Reading) -> str:

@@ -121,7 +121,10 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
     yield from dropped_statuses(flow)
     yield from contradicted_suppressions(flow)
     yield from powerless_checks(flow)
-    yield from lax_calls(flow)
+    for hazard in lax_calls(flow):
+        from lintrules.repairs.flags import with_failing_flag
+
+        yield with_failing_flag(hazard)
     yield from unjudged_results(flow)
     yield from broken_comparisons(flow)
     yield from eaten_verdicts(flow)

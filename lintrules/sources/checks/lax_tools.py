@@ -105,7 +105,9 @@ def _hazard(flow: Flow, command: Command, ending: Ending, promise: Promise) -> H
         ending.reason if call is command else f"{name_of(call)} only runs a tool that cannot fail: {ending.reason}"
     )
     assumes = promise.assumes
-    if tests := idle_tests(command):
+    if promise.claim:
+        scenario, message = Reaches(SinkKind.ALL_CLEAR, promise.claim), f"{message}, and success is announced"
+    elif tests := idle_tests(command):
         scenario, message = Reaches(SinkKind.GATE_PASSES), f"{message}, and the test of its output leads to no failure"
         repair = "exit with an error where that test finds something"
         is_meant = is_waved_through(effect for test in tests for arm in test.arms for effect in arm.effects())

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from lintrules.analysis.effects import announces_success
 from lintrules.analysis.refusal import refusal_if, refusal_without
 from lintrules.analysis.statuses import is_tested, tests_of
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Region, Scope, Value
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Guard, Op, Region, Scope, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import WORK
@@ -19,6 +20,7 @@ from lintrules.sources.checks.judges import commands_after
 from lintrules.sources.checks.purposes import RELIED_ON, is_in_ci
 from lintrules.sources.checks.titles import Title, calls_to, titles_around
 from lintrules.sources.checks.tools import checker_of, only_checks, row_of
+from lintrules.sources.fallbacks.failures import shows_http_status
 from lintrules.sources.traits import is_known_to
 from lintrules.tuples import NamedTuple
 
@@ -26,6 +28,7 @@ _A_GATE = "it is meant to fail the run, and not only to inform"
 _ANY_ANSWER = "an error page should not count as an answer"
 _CHECK_OF_FORM: tuple[Topic, ...] = ("strict_check", "form")
 _MAY_REFUSE = ("check", "script", "unknown")
+_HEADING = re.compile(r"[-=#*]{2}|:\s*$")
 
 
 class Promise(NamedTuple):
@@ -35,6 +38,8 @@ class Promise(NamedTuple):
     depth: int = 0
     needs_ci: bool = False
     """It holds only if a CI run confirms it."""
+    claim: Effect | None = None
+    """The message that vouches for its result."""
 
 
 def promise_of(flow: Flow, command: Command, checker: Checker) -> Promise | None:
@@ -86,6 +91,8 @@ def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> P
     asks_health = asks_for_health(url)
     if command.fragment.role == "healthcheck":
         return Promise(_ANY_ANSWER * (not asks_health))
+    if command.fragment.role == "typed" and (claim := _announcement(command, asks_health=asks_health)):
+        return Promise(claim=claim)
     title = _title(command, checker.promised_by)
     if title is None and not (asks_health and (_guards_a_failure(command) or _title(command, words_for("check")))):
         return None
@@ -96,6 +103,19 @@ def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> P
     said = (text_of(one.value) for test in tests_of(command.ok) for one in _prints_in(test) if one.value)
     is_a_wait = command.region.nearest(Scope.LOOP) is not None or word_of("connection", *said) is not None
     return Promise(_ANY_ANSWER * (is_a_wait and title is None))
+
+
+def _announcement(request: Command, *, asks_health: bool) -> Effect | None:
+    """A message that vouches for the answer, where nothing shows its HTTP status. Any answer will do for a wait."""
+    if shows_http_status(request) or request.region.nearest(Scope.LOOP) is not None:
+        return None
+    arms = (arm for test in tests_of(request.ok) for arm in test.arms if Guard(request.ok, True) in arm.guards)
+    for effect in (one for arm in arms for one in arm.effects() if one.act is Act.PRINT):
+        text = text_of(effect.value) if effect.value else ""
+        is_claim = announces_success(effect) or word_of("up", text) or (asks_health and words_in(text))
+        if is_claim and not _HEADING.search(text):
+            return effect
+    return None
 
 
 def _prints_in(branch: Branch) -> list[Effect]:

@@ -55,6 +55,10 @@ def failures_of(step: Step) -> Iterator[Failure]:
         yield from _exceptions(step)
 
 
+def shows_http_status(command: Command) -> bool:
+    return command.options.has(*_CURL_SHOWS_STATUS)
+
+
 def accepts_error_status(command: Command) -> bool:
     """curl without `-f`. Options that cannot be read may hold it."""
     return command.facts.like == "curl" and not command.options.has(*_CURL_FAILS) and len(command.options.operands) < 2
@@ -81,7 +85,7 @@ def _error_replies(command: Command, likelihood: Likelihood) -> Iterator[Failure
     signs: dict[Value, Any]
     if accepts_error_status(command) and _prints_http_status(command):
         signs = {command.ok: True, command.output: "500"}
-    elif accepts_error_status(command) and not command.options.has(*_CURL_SHOWS_STATUS):
+    elif accepts_error_status(command) and not shows_http_status(command):
         signs = {command.ok: True}
     elif measurements.prints_its_errors(command.title) and not command.options.has("--jq", "-q"):
         signs = {command.ok: Failed(1)}

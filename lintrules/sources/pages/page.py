@@ -134,7 +134,8 @@ class Page:
             return Likelihood.UNKNOWN
         if self.limit is not None and not self.filters_late and not self.has_window:
             orders = self.parameters.all(paging.words("orders"))
-            if not self.limit.is_written or any(paging.says("ranks", order.text) for order in orders):
+            is_typed = self.replies[0].fragment.role == "typed"  # Its reader has just set it.
+            if not self.limit.is_written or is_typed or any(paging.says("ranks", order.text) for order in orders):
                 return Likelihood.WINDOW
             if (self.cap or 0) < max(min(self.source.size or _FEW, _FEW), _HANDFUL + 1) and not self.source.few:
                 return Likelihood.WINDOW if self.order == "newest" else Likelihood.CHOSEN
