@@ -13,7 +13,7 @@ from lintrules.analysis.uses import Role, downstream, role_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import NOTHING
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed, Step, Value
-from lintrules.ir.values import integer_of, upstream
+from lintrules.ir.values import integer_of, text_of, upstream
 from lintrules.knowledge.measurements import names
 from lintrules.knowledge.tables import table
 from lintrules.tuples import NamedTuple
@@ -48,9 +48,11 @@ class Reading(NamedTuple):
 
     @property
     def is_a_typed_search(self) -> bool:
-        """To leave some lines out is no search."""
+        """To leave some lines out is no search, nor is it to pick them by number, with no pattern or string."""
         search = self.shape.search
-        return search is not None and search.detail != "inverted" and self.place.fragment.role == "typed"
+        if search is None or search.detail == "inverted" or self.place.fragment.role != "typed":
+            return False
+        return search.name not in ("sed", "awk") or not {"/", '"'}.isdisjoint("".join(map(text_of, search.inputs[1:])))
 
 
 def read(flow: Flow, starts: Iterable[tuple[Value, Shape]]) -> tuple[Reached, list[Reading]]:

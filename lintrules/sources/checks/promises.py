@@ -8,9 +8,12 @@ from itertools import takewhile
 from lintrules.analysis.effects import announces_success
 from lintrules.analysis.refusal import refusal_if, refusal_without
 from lintrules.analysis.statuses import is_tested, tests_of
+from lintrules.analysis.supposition import Supposition
+from lintrules.analysis.verdicts import only_if
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Act, Branch, Effect, Flow, Guard, Op, Region, Scope, Value
+from lintrules.ir.evaluation import Failed
+from lintrules.ir.graph import Act, Branch, Effect, Flow, Op, Region, Scope, Value
 from lintrules.ir.values import text_of
 from lintrules.knowledge.checkers import Checker
 from lintrules.knowledge.commands import WORK
@@ -109,8 +112,9 @@ def _announcement(request: Command, *, asks_health: bool) -> Effect | None:
     """A message that vouches for the answer, where nothing shows its HTTP status. Any answer will do for a wait."""
     if shows_http_status(request) or request.region.nearest(Scope.LOOP) is not None:
         return None
-    arms = (arm for test in tests_of(request.ok) for arm in test.arms if Guard(request.ok, True) in arm.guards)
-    for effect in (one for arm in arms for one in arm.effects() if one.act is Act.PRINT):
+    on_success = only_if(Supposition({request.ok: True}), Supposition({request.ok: Failed(1)}))
+    at_once = takewhile(lambda one: one.act is Act.PRINT or one.understood, on_success)
+    for effect in (one for one in at_once if one.act is Act.PRINT):
         text = text_of(effect.value) if effect.value else ""
         is_claim = announces_success(effect) or word_of("up", text) or (asks_health and words_in(text))
         if is_claim and not _HEADING.search(text):
