@@ -28,6 +28,7 @@ Topic = Literal[
     "waiver",
     "logger",
     "generator",
+    "data_files",
     "rewriter",
     "changes",
     "built",

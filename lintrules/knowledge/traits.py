@@ -18,6 +18,7 @@ Trait = Literal[
     "diff_tracked_files",
     "show_status",
     "list_new_files",
+    "writes_data_files",
     "stage",
     "change_tracking",
     "list_files",

@@ -59,10 +59,10 @@ def test_git_diff_does_not_see_a_generated_file(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     (tmp_path / ".git/info").mkdir(exist_ok=True)
     (tmp_path / ".git/info/exclude").write_text("/bin\n/lib\n*.sh\n")
-    stub(tmp_path, "buf", "echo new > orders.pb.go")
+    stub(tmp_path, "controller-gen", "echo new > orders.yaml")
     bad, good = both(tmp_path, "vacuous-pass", "check-generated.sh")
     assert (bad.returncode, good.returncode) == (0, 1)
-    assert "orders.pb.go" in good.stdout
+    assert "orders.yaml" in good.stdout
 
 
 def test_all_of_no_checks_have_passed(tmp_path):

@@ -44,7 +44,7 @@ echo "package contents ok"
 ```sh check-generated.sh
 #!/usr/bin/env bash
 set -euo pipefail
-buf generate
+controller-gen crd paths=./...
 git diff --exit-code
 ```
 
@@ -92,7 +92,7 @@ echo "package contents ok"
 ```sh check-generated.sh
 #!/usr/bin/env bash
 set -euo pipefail
-buf generate
+controller-gen crd paths=./...
 git add --intent-to-add .
 git diff --exit-code
 ```

@@ -12,10 +12,11 @@ from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow, Placed, Value
 from lintrules.knowledge.commands import WORK
-from lintrules.knowledge.gates import word_of
+from lintrules.knowledge.gates import Topic, word_of
 from lintrules.project import ROOT
 from lintrules.sources.commands import is_script
 from lintrules.sources.files import greps
+from lintrules.sources.files.coverage import Coverage
 from lintrules.sources.files.paths import texts_of
 from lintrules.sources.gates.absence import (
     Standing,
@@ -100,17 +101,18 @@ def _of_new_files(flow: Flow, diff: Command, before: Sequence[Command], scenario
     own = [one for one in before if one.fragment.label == diff.fragment.label and one.facts.kind in _CHANGES_FILES]
     if own:
         work = [one for one in work if one.order >= own[0].order]
-    generators = [one for one in work if _is_named_generator(one, diff)]
+    known = [one for one in work if is_known_to("writes_data_files", one) or _is_named("data_files", one, diff)]
+    generators = known or [one for one in work if _is_named("generator", one, diff)]
     builds = [one for one in work if one.facts.kind in ("build", "script") and not word_of("rewriter", *one.argv)]
     # A build, and then a look at one folder: the build writes there.
     causes = generators or (builds if paths not in ([], ["."]) else [])
-    if causes:
+    if known or (causes and not _holds_one_file(flow, diff, paths)):
         signs: dict[Value, Any] = {}
         for lister in (one for one in flow.commands if is_known_to("list_new_files", one) and shares_files(one, diff)):
             signs |= {lister.reply: "?? new\n"} if lister.order > causes[0].order else {}
         cause = next((one for one in causes if one.span.file is diff.span.file), None)
         scope = " ".join(paths) if paths and HOLE not in "".join(paths) else "."
-        likelihood = Likelihood.CHECK if generators else Likelihood.UNKNOWN
+        likelihood = Likelihood.CHECK if known else Likelihood.UNKNOWN
         yield Blindness(diff, "untracked", shown(scope), scenario._replace(signs=signs), cause, likelihood)
 
 
@@ -119,11 +121,17 @@ def _may_write(command: Command) -> bool:
     return command.function is None and (is_work or (is_script(command) and command.facts.kind != "check"))
 
 
-def _is_named_generator(command: Command, diff: Command) -> bool:
+def _holds_one_file(flow: Flow, diff: Command, paths: Sequence[str]) -> bool:
+    """Then that is all that the generator writes."""
+    reaches = greps.pathspecs(flow.project, diff, paths) if paths not in ([], ["."]) else []
+    return len(Coverage(flow.project, reaches).paths) == 1
+
+
+def _is_named(topic: Topic, command: Command, diff: Command) -> bool:
     """By its own first words, or by the name of the earlier target that it stands in."""
     words = [word.rpartition("/")[2] for word in command.argv[:4] if not word.startswith("-") and "=" not in word]
     is_in_target = command.context.job is None and command.fragment.label != diff.fragment.label
-    return word_of("generator", *words, command.fragment.label * is_in_target) is not None
+    return word_of(topic, *words, command.fragment.label * is_in_target) is not None
 
 
 def _is_file(flow: Flow, command: Command, path: str) -> bool:

@@ -13,9 +13,11 @@ from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Effect, Flow, Scope
 from lintrules.ir.steps import line_of, name_of
+from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import swept_away_by, word_of
 from lintrules.knowledge.phrases import words_in
 from lintrules.knowledge.writes import suggests
+from lintrules.sources.checks.titles import calls_to
 from lintrules.sources.processes.probes import Probe
 from lintrules.sources.traits import is_known_to
 from lintrules.sources.writes.places import is_called, is_own, texts_of
@@ -35,11 +37,19 @@ class Destruction(NamedTuple):
 def cleared_by(flow: Flow, probe: Probe, present: Supposition, absent: Supposition) -> Destruction | None:
     effects = (one for one in (*only_if(absent, present), *_after_waiting(present)) if one.act in (Act.RUN, Act.CALL))
     found = filter(None, (_destruction(flow, probe, effect) for effect in effects if absent.reaches(effect)))
-    worst = max(found, key=lambda one: one.is_wide, default=None)
+    worst = max((one for one in found if _is_next(flow, probe, one.effect)), key=lambda one: one.is_wide, default=None)
     end = 0 if worst is None else worst.effect.order
     between = (one for one in (*flow.commands, *flow.calls) if probe.place.order < one.order <= end)
     names = (name for one in between for name in (name_of(one), *(one.wrappers if isinstance(one, Command) else ())))
     return None if any(suggests("real_users", name) for name in names) else worst
+
+
+def _is_next(flow: Flow, probe: Probe, effect: Effect) -> bool:
+    """A test clears the way for a later step only if no other work comes first."""
+    between = (one for one in flow.commands if probe.place.order < one.order < effect.order)
+    return effect.context is probe.place.context or not any(
+        one.facts.kind in WORK and one not in calls_to(effect) for one in between if isinstance(effect, Command)
+    )
 
 
 def _after_waiting(present: Supposition) -> Iterator[Effect]:
