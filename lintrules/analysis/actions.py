@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.evidence import SinkKind
-from lintrules.analysis.stores import replacements_of
+from lintrules.analysis.stores import is_temporary, replacements_of
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import write_of
 from lintrules.ir.commands import Command
@@ -46,11 +46,12 @@ def action_of(flow: Flow, effect: Effect) -> SinkKind | None:
 
 
 def _removes_own_files(flow: Flow, effect: Effect) -> bool:
-    """Each was written from the start, on every way here, so it holds nothing from before the run."""
+    """Each is temporary, or was written from the start on every way here, so it holds nothing from before the run."""
     write, around = write_of(effect), set(effect.region.outward())
     if write is None or write.loss != "delete" or not write.targets:
         return False
-    made = ([one.effect for one in replacements_of(flow, target) if write_of(one.effect)] for target in write.targets)
+    lasting = (target for target in write.targets if not is_temporary(target))
+    made = ([one.effect for one in replacements_of(flow, target) if write_of(one.effect)] for target in lasting)
     return all(any(one.order < effect.order and one.region in around for one in writes) for writes in made)
 
 

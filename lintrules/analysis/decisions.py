@@ -94,9 +94,18 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
             stop
             and _is_avoided(stop, supposition)
             and stop.name != "implicit"
+            and not _is_last_condition(test, stop, supposition)
             and not _ends_other_work(flow, test, stop, supposition)
         ):
             yield Sink(SinkKind.GATE_PASSES, test, stop)
+
+
+def _is_last_condition(test: Value, stop: Effect, supposition: Supposition) -> bool:
+    """A function that ends in `TEST && action` returns 1 when there is nothing to do, and nobody means that."""
+    acted = (one for one in supposition.decisions if one.test is test and one.branch.name == "&&")
+    return (stop.act, stop.name) == (Act.RETURN, "end") and any(
+        any(map(complains, one.taken.effects())) for one in acted
+    )
 
 
 def _is_avoided(stop: Effect, supposition: Supposition) -> bool:

@@ -55,7 +55,19 @@ def asked_again(flow: Flow, source: Placed, failure: Supposition, *, by_any_requ
 def _fail_together(other: Command, source: Command, by_any_request: bool) -> bool:
     if other.program == source.program and _question(other) == _question(source):
         return True
+    if by_any_request and other.program == source.program and _asks_only_its_program(source):
+        return True
     return by_any_request and (service := _service(source)) is not None and _service(other) == service
+
+
+def _asks_only_its_program(query: Command) -> bool:
+    """It names nothing that may be absent, so what breaks it breaks the program's other subcommands too."""
+    facts = query.facts
+    return (
+        bool(facts.subcommand)
+        and facts.kind == "query"
+        and (not names_a_revision(query) if facts.revisions else facts.steady)
+    )
 
 
 def _service(command: Command) -> Hashable:

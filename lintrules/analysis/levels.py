@@ -206,7 +206,7 @@ def _is_out_of_place(evidence: Evidence) -> bool:
     """The words of a test or an example vouch for nothing, and what is assumed of foreign code is mostly not so."""
     if evidence.likelihood is Likelihood.PRESUMED:
         return evidence.setting in (Setting.TEST, Setting.FOREIGN)
-    return evidence.setting is Setting.FOREIGN and evidence.guessed
+    return evidence.setting is Setting.FOREIGN and (evidence.guessed or evidence.likelihood is Likelihood.UNKNOWN)
 
 
 def _doubt(evidence: Evidence) -> str:

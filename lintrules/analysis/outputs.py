@@ -9,7 +9,7 @@ from lintrules.analysis.effects import complains, fails, kind_of, runs_per_item
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
-from lintrules.analysis.stores import replaces_record
+from lintrules.analysis.stores import content_of, replaces_record
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, Use, as_data, is_captured, is_printed_into, uses
 from lintrules.frontends.http import request_of
@@ -35,6 +35,8 @@ def given_out(
     flow: Flow, value: Value, source: Placed, supposition: Supposition, *, is_number: bool = False
 ) -> Iterator[Sink]:
     found = uses(value, lambda used, made: as_content(used, made) and supposition.carries(used, made))
+    # On empty input jq prints nothing at all, and so no count.
+    found = (use for use in found if not (_is_counted(use.path) and supposition.value(use.path[-1]) == ""))
     return sinks_of(flow, found, source, is_number=is_number)
 
 
@@ -77,7 +79,7 @@ def _is_a_failure(way_out: Effect) -> bool:
 def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool) -> SinkKind | None:
     if use.role is Role.VERDICT or effect.understood:
         return None
-    if isinstance(source, Effect) and replaces_record(effect, source):
+    if isinstance(source, Effect) and replaces_record(effect, source) and use.path[-1] in content_of(effect):
         return SinkKind.DESTROYS
     if use.role is Role.ARGUMENT:
         is_in_document = is_number and any(value.op is Op.RECORD for value in use.path)

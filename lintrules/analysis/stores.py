@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
+from lintrules.analysis.effects import runs_per_item
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import Write, write_of, writes_in
 from lintrules.ir.commands import Command
@@ -19,6 +20,7 @@ from lintrules.tuples import NamedTuple
 _MAX_DEPTH = 8
 _MAX_INPUTS = 6
 _MAX_SEARCHED = 60
+_PARTS_OF_PATHS = (Op.TEXT, Op.MAP, Op.FIELD, Op.PICK)
 _CHOICES = (Op.MERGE, Op.FALLBACK)
 
 
@@ -157,19 +159,39 @@ def _content_of_draft(move: Write, drafts: Mapping[Hashable, Sequence[Replacemen
 
 
 def _makes_a_draft(value: Value) -> bool:
-    return value.op is Op.CALL and mentions("scratch", name_of(value.step))
+    return value.op in (Op.CALL, Op.OUTPUT) and mentions("scratch", name_of(value.step))
+
+
+def is_temporary(path: Value) -> bool:
+    """It is, or lies in, a temporary file or folder that this run has made."""
+    return any(map(_makes_a_draft, islice(upstream(path, lambda one: one.op in _PARTS_OF_PATHS), _MAX_SEARCHED)))
 
 
 def record_replacements(flow: Flow, read: Effect) -> list[Replacement]:
     found = (one for one in _record_writers(flow) if one is not read and replaces_record(one, read))
-    return [Replacement(one, _given_to(one)) for one in found]
+    return [Replacement(one, content_of(one)) for one in found]
 
 
-def _given_to(step: Effect) -> list[Value]:
+def content_of(step: Effect) -> list[Value]:
+    """What a step that replaces a record is given, less the words that say which record."""
     fed = (*step.reply.inputs, *filter(None, [step.stdin])) if isinstance(step, Command) else ()
     # A client is no content. An object that saves itself is.
     client = step.receiver if isinstance(step, Call) and (step.arguments or step.keywords) else None
-    return [*fed, *(one for one in operands_of(step) if one is not client)]
+    address = {client, *_leading_words(step)}
+    return [one for one in (*fed, *operands_of(step)) if one not in address]
+
+
+def _leading_words(step: Effect) -> Iterator[Value]:
+    """A record is named before its content: `patch KIND NAME -p CONTENT`, `update(key, content)`."""
+    if isinstance(step, Call) and len(step.arguments) + len(step.keywords) > 1:
+        yield from step.arguments[:1]
+    elif isinstance(step, Command) and write_of(step) is None and any(word.startswith("-") for word in step.argv):
+        words = takewhile(lambda pair: not pair[0].startswith("-"), zip(step.argv, step.arguments, strict=True))
+        yield from (value for text, value in words if "=" not in text)
+        if runs_per_item(step):  # xargs adds the names.
+            yield from (
+                one for one in (*step.arguments, step.stdin) if one and (one is step.stdin or one.op is Op.ITEM)
+            )
 
 
 @once_per_flow

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from lintrules.analysis.effects import MAX_EFFECTS
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Unread
 from lintrules.analysis.origins import entry_of
-from lintrules.analysis.stores import key_of
+from lintrules.analysis.stores import is_temporary, key_of
+from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import downstream
 from lintrules.analysis.write_backs import writes_over
 from lintrules.frontends.http import request_of
@@ -132,9 +133,8 @@ def _reads(call: Call, tried: Region) -> Iterator[Unread]:
         for given in (*call.arguments[:1], *call.keywords.values())[:1]:
             behind = list(islice(upstream(given, lambda one: one.op in _CARRIES_TEXT), _MAX_BEHIND))
             is_partial = any(one.op is Op.ITEM and not tried.holds(one) for one in behind)
-            is_one_field = not is_partial and any(
-                one.op is Op.FIELD and not tried.holds(one) and not one.detail for one in behind
-            )
+            within_item = takewhile(lambda one: one.op is not Op.ITEM or tried.holds(one), behind)
+            is_one_field = any(one.op is Op.FIELD and not tried.holds(one) and not one.detail for one in within_item)
             for one in () if is_one_field else behind:
                 if one.op is Op.FILE and _is_from_outside(one):
                     yield Unread(call, one, one.inputs[0], is_partial=is_partial)
@@ -176,8 +176,21 @@ def _of_another_type(flow: Flow, test: Call) -> Iterator[Load]:
         file = next((one for one in upstream(parsed, lambda one: one.op is Op.MAP) if one.op is Op.FILE), None)
         if file is not None and isinstance(parsed.step, Call) and _is_from_outside(file):
             unread = Unread(parsed.step, file, file.inputs[0], {test.result: False})
-            if writes_over(flow, unread):
+            if writes_over(flow, unread) and not _is_kept(test.arguments[0], Supposition(unread.signs)):
                 yield Load(unread, test, "type")
+
+
+def _is_kept(data: Value, failed: Supposition) -> bool:
+    """It is handed on as it is, as by the last case of a function that walks a document."""
+    merges = (one for one in data.users if isinstance(one, Value) and one.op is Op.MERGE and one in failed.affected)
+    return any(
+        used is data
+        and failed.runs(arm, merge.region) is not False
+        and arm.leaves is not None
+        and failed.reaches(arm.leaves)
+        for merge in merges
+        for arm, used in zip(merge.arms, merge.inputs, strict=True)
+    )
 
 
 def _by_command(flow: Flow, command: Command) -> Iterator[Load]:
@@ -218,7 +231,11 @@ def likelihood_of_loss(load: Load) -> Likelihood | None:
     unread = load.unread
     read, called = unread.read, list(_names_of(unread))
     folders = likely_text(unread.path).split("/")[:-1] if unread.path else ()
-    if mentions("caches", *called, *folders) or mentions("tallies", *called[1:]):
+    if (
+        mentions("caches", *called, *folders)
+        or mentions("tallies", *called[1:])
+        or (unread.path and is_temporary(unread.path))
+    ):
         return None
     is_seldom = load.cause in ("part", "type") or (load.cause == "access" and unread.path is not None)
     if is_seldom or (isinstance(read, Command) and unread.path is None and read.facts.steady):
