@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
+
 from lintrules.analysis.effects import says
 from lintrules.analysis.evidence import Intent, Likelihood
-from lintrules.analysis.hazard import Hazard, Scenario, Unread
+from lintrules.analysis.hazard import Fails, Hazard, Scenario, Unread
 from lintrules.analysis.refusal import is_advisory, refusal_without
 from lintrules.analysis.statuses import captured_commands, is_noted, tests_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Branch, Call, Comment, Flow, Op, Placed, Value
 from lintrules.ir.remembering import once_per_flow
+from lintrules.knowledge.failures import speaks_of
 from lintrules.knowledge.phrases import sounds_like
 
 
@@ -18,7 +21,7 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     is_declared = is_advisory(context) or (hazard.status is not None and _is_tolerated(flow, hazard.status))
     if is_declared and hazard.source.likelihood is not Likelihood.TOLERATED:  # That is about the declaration itself.
         return Intent.DECLARED
-    if _is_run_unchecked(hazard.source.place) or _announces_the_loss(hazard.scenario):
+    if _is_run_unchecked(hazard.source.place) or _announces_the_loss(hazard.scenario) or _only_reports(hazard):
         return Intent.HINTED
     fragment, span = context.fragment, hazard.at.span
     if any(sounds_like("advisory", text) for text in (fragment.label, *(one.content for one in fragment.comments))):
@@ -27,6 +30,15 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
         return Intent.HINTED  # The module's docstring speaks of all of it.
     subjects = (comment.extent if comment.is_docstring else comment.subject for comment in _excuses(flow))
     return Intent.HINTED if any(subject and subject.overlaps(span) for subject in subjects) else Intent.NONE
+
+
+def _only_reports(hazard: Hazard) -> bool:
+    """Outside CI, a script or target that is named for a report or a benchmark runs its checks for their output."""
+    place = hazard.source.place
+    if not isinstance(hazard.scenario, Fails) or hazard.source.likelihood is not Likelihood.CHECK or place.context.job:
+        return False
+    name = place.fragment.label or os.path.basename(place.fragment.text.file.path)
+    return speaks_of("report", name) and not speaks_of("gate", name)
 
 
 def _announces_the_loss(scenario: Scenario) -> bool:

@@ -49,7 +49,7 @@ DECIDES       s      .          s     .      .      .        .          .      .
 USED          s      .          s     s      .      .        s          .      .
 ESCAPES       s      .          s     s      s      .        .          .      .
 PRINTED       s      .          s     .      .      .        .          .      .
-RUNS_ON       D      s          D     .      .      .        s          .      .
+RUNS_ON       D      s          s     .      .      .        s          .      .
 """
 _IF_A_READ_FAILS = """
               UNREADABLE  CAUGHT  FORESEEN  ONE_OF_MANY  BOOKKEEPING  PLACEHOLDER

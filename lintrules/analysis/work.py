@@ -15,13 +15,13 @@ from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.outputs import given_out
 from lintrules.analysis.products import later_work, needs_of_product
 from lintrules.analysis.refusal import refusal_without
-from lintrules.analysis.statuses import is_tested
+from lintrules.analysis.statuses import is_tested, whole_status
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import UNSURE
 from lintrules.ir.graph import Effect, Flow, Op, Placed, Value
-from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.commands import WORK, Kind
 from lintrules.text import HOLE
 
 _VERDICTS = {
@@ -47,7 +47,8 @@ def failed_work(
         verdicts = (one for one in later if one.kind is not SinkKind.DESTROYS or _makes_a_copy(source))
         sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in verdicts if sink.kind in _VERDICTS)
     for value in (value for value, known in given.items() if known == ""):
-        sinks += (sink for sink in given_out(flow, value, source, failure) if failure.reaches(sink.place))
+        taken = (sink for sink in given_out(flow, value, source, failure) if failure.reaches(sink.place))
+        sinks += (sink for sink in taken if not (isinstance(sink.effect, Command) and sink.effect.facts.needs_input))
     needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
     found = [*handlers(flow, failure), *needs, *_readers_of_log(source, failure), *_enforced_rerun(source, failure)]
     if likelihood is Likelihood.ROUTINE and isinstance(source, Command):
@@ -82,7 +83,7 @@ def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
         reader = value.step
         if value.op is not Op.FILTER or not isinstance(reader, Command):
             continue
-        if is_tested(reader.ok, "if") or (reports and not _share_a_pipe(work, reader)):
+        if is_tested(whole_status(reader), "if") or (reports and not _share_a_pipe(work, reader)):
             yield Handler(Handling.MAY_STOP, reader)
     is_told = reports or (isinstance(work, Command) and work.stderr == "merged")  # A script gets its errors.
     commands = (step for step in failure.steps if isinstance(step, Command)) if is_told else ()
@@ -99,12 +100,19 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
             continue
         if has_product and ships(flow, effect):
             yield Sink(SinkKind.SHIPS, effect, effect)
-        if runs and kind_of(flow, effect) in WORK:
+        if runs and _builds_on(work, kind_of(flow, effect)):
             yield Sink(SinkKind.BUILDS_ON, effect, effect)
         if is_latest and runs and effect.context is work.context and _claims_success(effect):
             yield Sink(SinkKind.ANNOUNCED, effect, effect)
         if kind_of(flow, effect) in (*WORK, "query") and not _share_a_pipe(work, effect):
             is_latest = False
+
+
+def _builds_on(work: Placed, later: Kind) -> bool:
+    """Any work goes ahead on a check's word, and a build or a check needs what was fetched. The rest only comes next."""
+    if not isinstance(work, Command) or work.facts.kind == "check":
+        return later in WORK
+    return work.facts.kind in ("install", "download", "build") and later in ("build", "check")
 
 
 def _vouches_for_a_product(work: Command) -> bool:

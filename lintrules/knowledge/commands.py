@@ -104,6 +104,7 @@ class Program(NamedTuple):
     works_with: str = ""
     starts_tools: Literal["", "always", "if no task"] = ""
     lists_with: str = ""
+    reads_with: str = ""
     ships_with: str = ""
     checker: Checker | None = None
     """Its row in checkers.toml, also if it is called so that it checks nothing."""
@@ -158,6 +159,8 @@ class Programs:
             facts = called_as(checker, facts, argv[1:])
         elif name not in self._rows:
             return self._guess((name, *argv[1:]) if _INSTALLED.search(argv[0]) else argv)._replace(guessed=False)
+        if facts.reads_with and re.search(facts.reads_with, " ".join(argv[1:])):
+            facts = facts._replace(kind="query")
         if facts.needs_input and _takes_empty(facts, " ".join(argv[1:])):
             facts = facts._replace(needs_input=False, takes_empty=True)
         return facts._replace(kind="display", checker=None) if self._asks_about_itself(argv, facts) else facts

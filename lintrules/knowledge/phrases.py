@@ -24,6 +24,8 @@ Tone = Literal[
     "advisory",
     "overwriting",
     "leniency",
+    "remark",
+    "serving",
     "verdict",
     "tick",
     "sweeping",

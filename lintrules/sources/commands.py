@@ -90,6 +90,14 @@ def _waits(flow: Flow) -> list[Command]:
 def likelihood_of_work(command: Command) -> Likelihood:
     if (command.facts.kind not in WORK and command.callee is None) or command.facts.guessed:
         return Likelihood.UNKNOWN
+    checker = command.facts.checker
+    if (
+        checker
+        and checker.role == "judge"
+        and command.facts.kind == "check"
+        and checker.verdict(command.argv[1:]) != "fails"
+    ):
+        return Likelihood.UNKNOWN  # Only a settings file could make it more than a report.
     return Likelihood.CHECK if command.facts.kind == "check" else Likelihood.WORK
 
 

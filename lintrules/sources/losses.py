@@ -13,6 +13,7 @@ from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, as_data, as_input, downstream, uses
+from lintrules.analysis.wording import name_of
 from lintrules.frontends.shell.source import ShellSource
 from lintrules.ir.commands import Capture, Command
 from lintrules.ir.evaluation import UNSURE, Failed
@@ -20,8 +21,9 @@ from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed
 from lintrules.ir.values import has_one_round, plain, text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.failures import speaks_of
+from lintrules.knowledge.phrases import sounds_like, words_in
 from lintrules.knowledge.tables import table
-from lintrules.sources.commands import first_traces, or_stop, waits_after
+from lintrules.sources.commands import first_traces, is_script, or_stop, waits_after
 from lintrules.sources.retries import runs_out_unnoticed
 from lintrules.sources.traits import is_wrapped_by
 from lintrules.syntax.shell import nodes
@@ -179,7 +181,7 @@ def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
         return Loss(
             why,
             f"add `{or_stop(command)} 1` after the command",
-            is_wanted=True,
+            is_wanted=command.facts.kind != "download",
             status=rounds[-1],
         )
     return _before_others(flow, command)
@@ -290,7 +292,7 @@ def _under_find(flow: Flow, command: Command) -> Loss | None:
     if ";" not in find.argv or {"-o", "-print", "-quit"}.intersection(find.argv[find.argv.index(";") :]):
         return None
     repair = "end `-exec` with `+`, or pipe `-print0` into `xargs -0 -r -n1`"
-    return Loss("`find -exec .. \\;` ignores its command's status", repair, is_wanted=True)
+    return Loss("`find -exec .. \\;` ignores its command's status", repair, is_wanted=True, status=find.ok)
 
 
 def _in_old_folder(change: Command) -> Loss | None:
@@ -303,17 +305,22 @@ def _in_old_folder(change: Command) -> Loss | None:
 def _in_background(flow: Flow, command: Command) -> Loss | None:
     later = [other for other in flow.commands if other.order > command.order and other.context is command.context]
     waits = waits_after(flow, command)
+    if sounds_like("serving", " ".join(words_in(name_of(command)))):
+        return None
     if waits and any(other.facts.like == "kill" and other.order < waits[0].order for other in later):
         return None
     repair = 'keep each `$!`, and `wait "$pid"` for each in turn'
     if waits and (record := _status_file(command)) is not None:
         return _unwritten_status(flow, command, record)
     if waits and all(len(wait.argv) == 1 for wait in waits):
-        return Loss("`wait` with no operand always succeeds", repair, waits[0], is_wanted=True)
+        return Loss("`wait` with no operand always succeeds", repair, waits[0], is_wanted=True, status=waits[0].ok)
     keeps_running = any("watch" in word or word == "-w" for word in command.argv)
     if waits and not any(_collects_each(flow, wait) for wait in waits):
-        return Loss("only the last job's status comes out of this wait", repair, waits[0], is_wanted=True)
-    if not waits and command.facts.kind == "check" and command.fragment.role == "step" and not keeps_running:
+        return Loss(
+            "only the last job's status comes out of this wait", repair, waits[0], is_wanted=True, status=waits[0].ok
+        )
+    is_checker = command.facts.kind == "check" and not is_script(command)
+    if not waits and is_checker and command.fragment.role == "step" and not keeps_running:
         return Loss("nothing waits for a job that `&` starts", repair)
     return None
 

@@ -117,9 +117,7 @@ def _likelihood(flow: Flow, command: Command, loss: Loss) -> Likelihood:
     likelihood = likelihood_of_work(command)
     is_checker = likelihood is Likelihood.CHECK and command.fragment.role != "typed"
     is_checker = is_checker and (
-        (command.fragment.role == "step" and not command.background)
-        or not is_script(command)
-        or _is_a_suite_in_ci(flow, command)
+        command.fragment.role == "step" or not is_script(command) or _is_a_suite_in_ci(flow, command)
     )
     # A script may be a server or a probe, unless it is in sight and its status was to be the result.
     is_wanted = loss.is_wanted and (command.facts.kind != "script" or bool(command.callee and loss.status))
