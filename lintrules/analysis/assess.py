@@ -22,6 +22,8 @@ from lintrules.tuples import NamedTuple
 
 _NO_ANSWER = (Likelihood.PROBE, Likelihood.ROUTINE, Likelihood.LOCAL, Likelihood.UNKNOWN)
 
+_NEED_NO_REFUSAL = (SinkKind.SUCCEEDS, SinkKind.ANNOUNCED, SinkKind.RUNS_ON)
+
 
 class Fault(NamedTuple):
     """A hazard that is not silent, put into words. The fields are as for a Hazard."""
@@ -142,6 +144,12 @@ def _worded(found: Assessment, shown: Sequence[Hazard]) -> Fault:
     message, related = hazard.message, list(hazard.related)
     if not isinstance(hazard.scenario, Reaches):
         message += f", and {wording.consequence(sink)}"
+        if (
+            evidence.handling is Handling.MAY_STOP
+            and sink.kind in _NEED_NO_REFUSAL
+            and isinstance(hazard.scenario, Fails)
+        ):
+            message += ", unless a later command fails too"
         taken = {hazard.at.span, *(mark.span for mark in related)}
         related += (mark for mark in wording.marks(sink, hazard.source.place) if mark.span not in taken)
     if handler is not None:

@@ -88,7 +88,8 @@ def _consumers(supposition: Supposition) -> Iterator[Handler]:
         if command.facts.asserts or (command.facts.needs_input and _gets_nothing(command, supposition)):
             yield Handler(Handling.STOPS, command)
         elif refusal_without(command.ok):
-            yield Handler(Handling.MAY_STOP, command)
+            is_judged = _judges(command) and _gets_a_log(command, supposition)
+            yield Handler(Handling.STOPS if is_judged else Handling.MAY_STOP, command)
 
 
 def _failing_filters(supposition: Supposition) -> Iterator[Handler]:
@@ -123,10 +124,14 @@ def _judges_of_reports(flow: Flow, supposition: Supposition) -> Iterator[Handler
     failed = [one.step for one in supposition.given if isinstance(one.step, Command) and one is one.step.ok]
     check = next((one for one in failed if one.facts.kind == "check" and one.context.job), None)
     for later in flow.commands if check else ():
-        row = later.facts.checker
-        is_judge = row and row.role == "judge" and row.report_flags and row.verdict(later.argv[1:]) == "fails"
+        is_judge = later.facts.checker and later.facts.checker.report_flags and _judges(later)
         if is_judge and check and later.order > check.order and later.context.job is check.context.job:
             yield Handler(Handling.MAY_STOP, later)
+
+
+def _judges(command: Command) -> bool:
+    row = command.facts.checker
+    return row is not None and row.role == "judge" and row.verdict(command.argv[1:]) == "fails"
 
 
 def _verifies_checksums(command: Command) -> bool:
@@ -135,7 +140,12 @@ def _verifies_checksums(command: Command) -> bool:
 
 def _may_refuse(command: Command, supposition: Supposition) -> bool:
     facts = command.facts
-    if command.understood or command.function or command.ok in supposition.given or runs_per_item(command):
+    if (
+        (command.understood and not facts.needs_input)
+        or command.function
+        or command.ok in supposition.given
+        or runs_per_item(command)
+    ):
         return False
     if command.callee and command.callee.is_whole:
         return False
@@ -145,6 +155,10 @@ def _may_refuse(command: Command, supposition: Supposition) -> bool:
         return False
     given = [value for value in (*command.arguments, command.stdin) if value in supposition.affected and value]
     return facts.kind in ("check", "script", "unknown") or any(supposition.value(one) is not UNSURE for one in given)
+
+
+def _gets_a_log(command: Command, supposition: Supposition) -> bool:
+    return command.stdin is not None and supposition.value(command.stdin) is UNSURE
 
 
 def _gets_nothing(command: Command, supposition: Supposition) -> bool:

@@ -87,7 +87,9 @@ def _polls(flow: Flow, work: Command) -> Iterator[Handler]:
     body = pause.region.nearest(Scope.LOOP) if pause else None
     if body is not None and body.branch is not None and not body.holds(work):
         ends = chain(body.effects(), islice(effects_in(following(body.branch)), _SOON))
-        yield from (Handler(Handling.MAY_STOP, one) for one in ends if fails(one))
+        # After a deployment, the old version may be the one that answers.
+        handling = Handling.MAY_STOP if work.facts.kind == "deploy" else Handling.STOPS
+        yield from (Handler(handling, one) for one in ends if fails(one))
 
 
 def later_work(flow: Flow, work: Command) -> Iterator[Handler]:

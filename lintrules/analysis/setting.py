@@ -33,7 +33,7 @@ def _is_dead(flow: Flow, place: Placed) -> bool:
 
 def is_in_test(flow: Flow, place: Placed) -> bool:
     """In a file of tests, or in a Python function that a test runner would collect."""
-    is_file = place.fragment.role != "step" or place.fragment.host == "dockerfile"
+    is_file = place.fragment.role != "step" or place.fragment.host == "docker"
     if is_file and is_test_file(flow.project.relative(place.fragment.text.file)):
         return True
     functions = (region for region in place.region.outward() if region.scope is Scope.FUNCTION and not region.called)

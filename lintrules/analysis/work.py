@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from lintrules.analysis.actions import ships
 from lintrules.analysis.decisions import steered
+from lintrules.analysis.dominance import dominates
 from lintrules.analysis.effects import announces_success, effects_after, kind_of, runs_its_input, says
 from lintrules.analysis.evidence import Handler, Handling, Likelihood, SinkKind
 from lintrules.analysis.handling import handlers
@@ -48,12 +50,16 @@ def failed_work(
         sinks += (sink._replace(kind=_VERDICTS[sink.kind]) for sink in verdicts if sink.kind in _VERDICTS)
     for value in (value for value, known in given.items() if known == ""):
         taken = (sink for sink in given_out(flow, value, source, failure) if failure.reaches(sink.place))
-        sinks += (sink for sink in taken if not (isinstance(sink.effect, Command) and sink.effect.facts.needs_input))
-    needs = needs_of_product(flow, source) if isinstance(source, Command) else ()
+        sinks += (sink for sink in taken if not _needs_input(sink.effect))
+    needs = [*needs_of_product(flow, source), *_enforced_before(flow, source)] if isinstance(source, Command) else []
     found = [*handlers(flow, failure), *needs, *_readers_of_log(source, failure), *_enforced_rerun(source, failure)]
     if likelihood is Likelihood.ROUTINE and isinstance(source, Command):
         found += later_work(flow, source)
     return Outcome(sinks, found, failure.exhausted)
+
+
+def _needs_input(effect: Effect | None) -> bool:
+    return isinstance(effect, Command) and effect.facts.needs_input
 
 
 def _makes_a_copy(work: Placed) -> bool:
@@ -73,6 +79,15 @@ def _enforced_rerun(work: Placed, failure: Supposition) -> Iterator[Handler]:
             one for one in later if (one.argv, one.folder) == (work.argv, work.folder) and failure.runs(one.region)
         )
         yield from (Handler(Handling.STOPS, one) for one in alike if refusal_without(one.ok))
+
+
+def _enforced_before(flow: Flow, work: Command) -> Iterator[Handler]:
+    """The very same build has succeeded on every way here."""
+    if work.facts.kind == "build" and HOLE not in "".join(work.argv):
+        earlier = takewhile(lambda one: one.order < work.order, flow.commands)
+        alike = (one for one in earlier if one.argv == work.argv and one.folder == work.folder)
+        same = (one for one in alike if one.context.job is work.context.job and one.node is not work.node)
+        yield from (Handler(Handling.STOPS, one) for one in same if dominates(one, work))
 
 
 def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
@@ -98,7 +113,7 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
         runs = failure.runs(effect.region)
         if runs is False or not failure.reaches(effect):
             continue
-        if has_product and ships(flow, effect):
+        if has_product and ships(flow, effect) and not (_share_a_pipe(work, effect) and _needs_input(effect)):
             yield Sink(SinkKind.SHIPS, effect, effect)
         if runs and _builds_on(work, kind_of(flow, effect)):
             yield Sink(SinkKind.BUILDS_ON, effect, effect)
@@ -109,7 +124,7 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
 
 
 def _builds_on(work: Placed, later: Kind) -> bool:
-    """Any work goes ahead on a check's word, and a build or a check needs what was fetched. The rest only comes next."""
+    """Any work goes ahead on a check's word, and a build or a check needs what was made. The rest only follows."""
     if not isinstance(work, Command) or work.facts.kind == "check":
         return later in WORK
     return work.facts.kind in ("install", "download", "build") and later in ("build", "check")

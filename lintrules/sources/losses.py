@@ -32,6 +32,8 @@ from lintrules.tuples import NamedTuple
 
 _WAYS_OUT = (Act.BREAK, Act.RETURN, Act.EXIT, Act.RAISE)
 _SETS = re.compile(r"\b(\w+)(?:\+?=|\+\+)")
+_PREPARES = ("install", "download")
+"""Work that is missed by whatever uses its result."""
 _SOON = 8
 """How many effects after a retry loop may pass before the one that deals with its failure."""
 
@@ -249,7 +251,7 @@ def inside_substitution(command: Command, capture: Capture) -> Loss | None:
     if not is_off_only_here or command.pipeline is not None or command.ok.users or capture.ok is command.ok:
         return None
     repair = "add `|| exit` after the command, inside the substitution"
-    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind not in ("install", "download"))
+    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind not in _PREPARES)
 
 
 def idle_errexit(flow: Flow) -> Iterator[Region]:
@@ -283,7 +285,7 @@ def spent_retries(flow: Flow, command: Command) -> Loss | None:
     if any(isinstance(one, Command) and one.title == command.title and one.ok.users for one in after):
         return None  # It is asked once more.
     why = "when the attempts run out, the loop just ends"
-    is_wanted = command.facts.kind not in ("install", "download")
+    is_wanted = command.facts.kind not in _PREPARES
     return Loss(why, "fail after the last attempt", is_wanted=is_wanted, given={})
 
 
@@ -305,8 +307,9 @@ def _in_old_folder(change: Command) -> Loss | None:
 def _in_background(flow: Flow, command: Command) -> Loss | None:
     later = [other for other in flow.commands if other.order > command.order and other.context is command.context]
     waits = waits_after(flow, command)
-    if sounds_like("serving", " ".join(words_in(name_of(command)))):
-        return None
+    jobs = (one for one in flow.commands if one.background and one.context is command.context)
+    if _serves(command) or (waits and command.facts.kind != "check" and any(map(_serves, jobs))):
+        return None  # To wait for a server is to wait until somebody stops it.
     if waits and any(other.facts.like == "kill" and other.order < waits[0].order for other in later):
         return None
     repair = 'keep each `$!`, and `wait "$pid"` for each in turn'
@@ -323,6 +326,10 @@ def _in_background(flow: Flow, command: Command) -> Loss | None:
     if not waits and is_checker and command.fragment.role == "step" and not keeps_running:
         return Loss("nothing waits for a job that `&` starts", repair)
     return None
+
+
+def _serves(job: Command) -> bool:
+    return sounds_like("serving", " ".join(words_in(name_of(job))))
 
 
 def _status_file(command: Command) -> Effect | None:
@@ -363,7 +370,7 @@ def _despite_errexit(flow: Flow, command: Command) -> Loss | None:
     if call is None or not (refusal_without(call.ok) or is_tested(call.ok, "if")):
         return None
     why = f"`set -e` is off inside `{around.name}`, because its caller tests it"
-    return Loss(why, "add `|| return` after the command", call, is_wanted=True, status=call.ok)
+    return Loss(why, "add `|| return` after the command", call, command.facts.kind not in _PREPARES, status=call.ok)
 
 
 def _is_heeded(flow: Flow, subshell: Region) -> bool:
@@ -383,7 +390,8 @@ def _before_others(flow: Flow, command: Command) -> Loss | None:
     why = "only the last command's status counts"
     # Not `set -e`, which also stops at each `grep` that finds nothing.
     repair = f"add `{or_stop(command)}` after each command whose failure matters"
-    return Loss(why, repair, later, is_asked, status=command.context.ok if command.fragment.role == "step" else None)
+    status = call.ok if call and is_asked else command.context.ok if command.fragment.role == "step" else None
+    return Loss(why, repair, later, is_asked, status=status)
 
 
 def _is_passed_over(command: Command, end: Effect | None) -> bool:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from lintrules.analysis.evidence import Likelihood
+from lintrules.analysis.statuses import is_tested
 from lintrules.ir.commands import Command, Pipeline, Stage
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import upstream
@@ -31,7 +32,10 @@ def likelihood_of_overflow(pipeline: Pipeline, reader: Command) -> Likelihood | 
     writer = writer_for(pipeline, reader).command
     if writer is not None and is_known_to("follows", writer):
         return Likelihood.CERTAIN
-    return _LIKELIHOODS.get(_volume_before(pipeline, reader))
+    volume = _volume_before(pipeline, reader)
+    # Whoever takes the first lines of what is seldom long expects no more than those.
+    is_a_pick = reader.facts.like != "grep" and not is_tested(pipeline.ok, "if")
+    return None if volume == "occasional" and is_a_pick else _LIKELIHOODS.get(volume)
 
 
 def _volume_before(pipeline: Pipeline, reader: Command) -> Volume:

@@ -16,6 +16,7 @@ READERS = """
 tar -xf -; tar xz; tar -C . -tf -; tar -cf o.tar -T -; tar czf o.tar --null -T-; tar -xf - -Cc
 bsdtar -xf -; bsdtar -tzf -
 gunzip; gunzip -cf; zcat; zcat -f; zcat --force; unzip /dev/stdin; funzip
+gzip -d; gzip -dcf; gzip -9; xz -d; xz -dcf; xz -T0; unxz; xzcat; bzip2 -d; bunzip2; bzcat; zstd -d; zstd -q
 cpio -idmv; cpio --list; cpio -o -H newc; cpio -pdm c
 git apply; git apply --check; git apply --allow-empty
 xmllint --noout -; xmllint --html -; xmllint --html --xpath //a -

@@ -120,7 +120,9 @@ def _likelihood(flow: Flow, command: Command, loss: Loss) -> Likelihood:
         command.fragment.role == "step" or not is_script(command) or _is_a_suite_in_ci(flow, command)
     )
     # A script may be a server or a probe, unless it is in sight and its status was to be the result.
-    is_wanted = loss.is_wanted and (command.facts.kind != "script" or bool(command.callee and loss.status))
+    is_wanted = loss.is_wanted and (
+        command.facts.kind != "script" or bool(command.callee and loss.status and not command.errexit_suspended)
+    )
     return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
 
 
