@@ -41,6 +41,8 @@ def failed_work(
     sinks = [Sink(SinkKind.RUNS_ON, source), *_after_work(flow, source, failure)]
     if status is not None and (stop := refusal_without(status)):
         sinks.append(Sink(SinkKind.SUCCEEDS, status, stop))
+    elif likelihood is Likelihood.WORK and source.fragment.role == "typed":  # Whoever typed it is given the status.
+        sinks.append(Sink(SinkKind.SUCCEEDS, source))
     # A decision that a failure would have changed is a verdict on the work. Any other is only about its output.
     if status is not None:
         later = (
@@ -124,10 +126,10 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
 
 
 def _builds_on(work: Placed, later: Kind) -> bool:
-    """Any work goes ahead on a check's word, and a build or a check needs what was made. The rest only follows."""
+    """Any work goes ahead on a check's word, and builds, checks and scripts need what was made."""
     if not isinstance(work, Command) or work.facts.kind == "check":
         return later in WORK
-    return work.facts.kind in ("install", "download", "build") and later in ("build", "check")
+    return work.facts.kind in ("install", "download", "build") and later in ("build", "check", "script")
 
 
 def _vouches_for_a_product(work: Command) -> bool:

@@ -24,7 +24,7 @@ Tone = Literal[
     "advisory",
     "overwriting",
     "leniency",
-    "remark",
+    "aside",
     "serving",
     "verdict",
     "tick",

@@ -71,7 +71,7 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
     if guards.get(status) is False:
         return None
     if _follows(status, complains) and guards and any(_ends_something(use.step) for use in uses(code)):
-        is_skip = is_bare and (not _is_after_failure(guards) or _follows(status, partial(says, "remark")))
+        is_skip = is_bare and (not _is_after_failure(guards) or _follows(status, partial(says, "aside")))
         return None if is_skip or _is_asked_for_help(guards) else Overwrite(status, _describe(status))
     if is_bare:
         return None

@@ -13,7 +13,7 @@ COMMAND_WORDS = {"program", "argv", "title", "wrappers", "program_name"}
 OTHER_NAMES = {"host", "language", "dialect", "method", "like"}
 """Attributes that hold no program, though their values may be spelled like one. `like` is a column of the table."""
 PLAIN_WORDS = """alias basename column command date dirname env expand false groups id kind make more node python
-realpath rmdir set sleep stack stat strings task time timeout touch tree true truncate unlink unset yes"""
+realpath rmdir set sleep source stack stat strings task time timeout touch tree true truncate unlink unset yes"""
 MATCHERS = {"startswith", "endswith", "removeprefix", "removesuffix", "index", "count"}
 COLLECTIONS = ast.Tuple | ast.List | ast.Set
 
