@@ -109,7 +109,8 @@ class _Walk:
             return not is_a_program and self._failure.truth(status) is not True
         if status not in self._repeated and status.op is not Op.CODE and self._failure.truth(status):
             return False
-        if not depth or not status.inputs or status.op not in (Op.OR, *_CARRY_FAILURE):
+        is_origin = not status.inputs or status in self._failure.given  # A traced call's own parts may all go well.
+        if not depth or is_origin or status.op not in (Op.OR, *_CARRY_FAILURE):
             return True
         return (all if status.op is Op.OR else any)(self._may_fail(one, depth - 1) for one in status.inputs)
 
@@ -193,7 +194,8 @@ class _Walk:
             case Act.EXIT:  # A subshell within the arm ends with a status that is followed from there.
                 process, tests = effect.region.nearest(Scope.PROCESS), self.found.tests
                 is_within = bool(tests) and process is not None and process.order > tests[-1].order
-                return not fails(effect) or (is_within and not is_final(effect))
+                is_a_step = bool(tests) and tests[-1].language == "plan" and not effect.fragment.advisory
+                return not fails(effect) or (is_within and not is_a_step and not is_final(effect))
             case Act.RETURN:
                 function = effect.region.nearest(Scope.FUNCTION)
                 return function is not None and function.called

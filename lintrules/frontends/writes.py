@@ -88,7 +88,7 @@ def _by_call(call: Call) -> Write | None:
     row = knowledge.writing_call(call.name, is_method="." in call.name)
     if row is None or not _fits(call, row):
         return None
-    careful = bool(re.search(row.unless, _keywords(call)))
+    careful = bool(re.search(row.unless, _keywords(call))) or _compares_and_sets(call)
     if row.target is None:
         named = (call.receiver, *call.arguments[:1], *call.keywords.values())
         return Write(call, row.loss, call.method, [one for one in named if one is not None], careful=careful)
@@ -97,6 +97,18 @@ def _by_call(call: Call) -> Write | None:
         return None
     title = call.name if call.receiver is None else call.method
     return Write(call, row.loss, title, [target], [] if source is None else [source], careful)
+
+
+def _compares_and_sets(call: Call) -> bool:
+    """`update({"stock": n}).eq("stock", old)`: a later call of the chain tests a column that it sets."""
+    columns = {key for one in call.arguments[:1] for key in one.keys if key}
+    link: Call | None = call
+    while columns and link is not None:
+        result = link.result
+        link = next((one for one in result.users if isinstance(one, Call) and one.receiver is result), None)
+        if link is not None and len(link.arguments) > 1 and text_of(link.arguments[0]) in columns:
+            return True
+    return False
 
 
 def _by_git_call(call: Call) -> Write | None:

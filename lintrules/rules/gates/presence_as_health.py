@@ -126,6 +126,8 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
         for sign, claim in unfounded_claims(flow):
             is_open = claim.check is not None and not has_more_to_test(sign)
             hazard = _hazard(sign.place, Likelihood.PRESUMED, "shows only that it exists", sign.thing, claim)
+            if sign.place.fragment.role == "healthcheck" and sign.thing == "process":  # It claims nothing in words.
+                hazard = hazard._replace(scenario=Reaches(SinkKind.SUCCEEDS))
             yield hazard._replace(assumes="more than its existence can be tested" * is_open)
     for test, claim in claims_from_age(flow):
         yield _hazard(test, Likelihood.LOCAL, "tests only the file's age", "recency", claim)

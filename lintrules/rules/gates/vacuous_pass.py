@@ -295,11 +295,13 @@ def _reductions(flow: Flow) -> Iterator[Hazard]:
 def _diffs(flow: Flow) -> Iterator[Hazard]:
     from lintrules.sources.gates.drift import blind_diffs
 
-    for command, kind, word, scenario, cause, likelihood in blind_diffs(flow):
+    for command, kind, word, scenario, cause, is_proved in blind_diffs(flow):
         label, message, advice = (text.format(word) for text in _DIFFS[kind])
         role = "every change is staged here" if kind == "staged" else "may write new files"
         related = () if cause is None else (Mark(cause.span, role),)
-        yield Hazard(Source(command, likelihood), Mark(command.span, label), scenario, message, Repair(advice), related)
+        source = Source(command, Likelihood.CHECK if kind == "untracked" else Likelihood.CERTAIN)
+        assumes = "the generator can write a new file, which no build then misses" * (not is_proved)
+        yield Hazard(source, Mark(command.span, label), scenario, message, Repair(advice), related, assumes=assumes)
 
 
 def _bypasses(flow: Flow) -> Iterator[Hazard]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Passes
 from lintrules.analysis.wording import shown
 from lintrules.ir.commands import Command
@@ -42,7 +41,7 @@ class Blindness(NamedTuple):
     word: str
     scenario: Passes
     cause: Placed | None = None
-    likelihood: Likelihood = Likelihood.CERTAIN
+    is_proved: bool = True
 
 
 def blind_diffs(flow: Flow) -> Iterator[Blindness]:
@@ -112,8 +111,7 @@ def _of_new_files(flow: Flow, diff: Command, before: Sequence[Command], scenario
             signs |= {lister.reply: "?? new\n"} if lister.order > causes[0].order else {}
         cause = next((one for one in causes if one.span.file is diff.span.file), None)
         scope = " ".join(paths) if paths and HOLE not in "".join(paths) else "."
-        likelihood = Likelihood.CHECK if known else Likelihood.UNKNOWN
-        yield Blindness(diff, "untracked", shown(scope), scenario._replace(signs=signs), cause, likelihood)
+        yield Blindness(diff, "untracked", shown(scope), scenario._replace(signs=signs), cause, is_proved=bool(known))
 
 
 def _may_write(command: Command) -> bool:

@@ -76,8 +76,8 @@ def signs_of_one_query(flow: Flow, gap: Gap) -> dict[Value, Any]:
 
 def is_ordinary(left: Gap, right: Gap) -> bool:
     """Two absent fields do mean the same, unless they are compared to prove something."""
-    is_absent = left.cause == right.cause == "absent" and left.origin.language == "python"
-    return is_absent and not word_of("identity", left.origin.name, right.origin.name)
+    names = (name for gap in (left, right) for one in gap.trail for name in (one.name, *one.names))
+    return left.cause == right.cause == "absent" and not word_of("identity", *names)
 
 
 def likelihood_of_both(flow: Flow, left: Gap, right: Gap) -> Likelihood:

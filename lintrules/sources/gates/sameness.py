@@ -82,8 +82,8 @@ def copied_side(comparison: Value) -> Value | None:
 
 def _is_for_a_lack(choice: Value, way: int) -> bool:
     """A default, or an arm that is chosen by what is absent or fails. A flag such as `--update` is not."""
-    if choice.op is Op.FALLBACK:
-        return way == 1
+    if choice.op is Op.FALLBACK:  # A default that is stored is the first of several values that are to agree.
+        return way == 1 and not (isinstance(choice.step, Call) and choice.step.method == "setdefault")
     tests = (guard.test for arm in choice.arms for guard in arm.guards)
     asked = [one for test in tests for one in upstream(test, lambda one: one.op in (Op.NOT, Op.AND, Op.OR, Op.STATUS))]
     compared = {plain(one) for one in choice.inputs}

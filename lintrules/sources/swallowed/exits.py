@@ -28,6 +28,8 @@ from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Region, Scope,
 from lintrules.ir.values import alternatives, integer_of, plain, text_of
 from lintrules.knowledge.commands import WORK, Programs
 from lintrules.knowledge.failures import speaks_of, timeout_statuses, words_for
+from lintrules.sources.checks.cover import is_test
+from lintrules.sources.checks.purposes import RELIED_ON, is_in_ci
 from lintrules.sources.commands import first_traces, likelihood_of_work
 from lintrules.sources.retries import runs_out_unnoticed
 from lintrules.sources.swallowed.checks import Shape, Swallowed, first_check, function_name, is_named_a_check
@@ -179,7 +181,7 @@ def _fallback(flow: Flow, check: Command) -> Swallowed | None:
     is_admitted = check.stderr == "hidden" or any(complains(one) or one.name == "stderr" for one in arm.effects())
     source = Source(check, Likelihood.PROBE if is_admitted else likelihood_of_work(check))
     cause = f"if {name_of(check)} fails, this fallback takes its place"
-    assumes = "the task is defined" * _is_unseen_task(flow, check)
+    assumes = "the task is defined" * _is_unseen_task(flow, check) or RELIED_ON * _is_read_by_eye(flow, check)
     if exits and arm.leaves:
         at = branch if branch.name == "||" else arm.leaves
         return Swallowed(
@@ -220,6 +222,12 @@ def _chore(flow: Flow, check: Command) -> Swallowed | None:
     return Swallowed("chore", decision.branch, Source(check, likelihood_of_work(check)), Fails(given), cause, whole)
 
 
+def _is_read_by_eye(flow: Flow, check: Command) -> bool:
+    """A linter in a task that people run by hand still shows them what it finds."""
+    is_a_task = check.fragment.host in ("npm", "make", "just")
+    return is_a_task and not is_test(flow, check) and not is_in_ci(flow, check)
+
+
 def _is_unseen_task(flow: Flow, check: Command) -> bool:
     """A runner also fails if it has no such task, which may be just what the fallback is for."""
     runner = flow.knowledge.index(Programs).find((check.program, *check.facts.subcommand[:-1]))
@@ -258,7 +266,8 @@ def _spent_wait(flow: Flow, loop: Loop) -> Swallowed | None:
     if speaks_of("report", function_name(loop)):  # As a clean-up that waits for something to be gone.
         return None
     cause = "if every attempt fails, the loop ends and success is announced all the same"
-    return Swallowed("wait", seen_from(loop, claim), Source(loop, Likelihood.WORK), Reaches(SinkKind.ANNOUNCED), cause)
+    source = Source(loop, Likelihood.PRESUMED)  # That the wait is long enough.
+    return Swallowed("wait", seen_from(loop, claim), source, Reaches(SinkKind.ANNOUNCED), cause)
 
 
 def _first_words_after(loop: Loop) -> Effect | None:

@@ -26,7 +26,7 @@ def open_gates(flow: Flow, wiring: Wiring) -> Iterator[Hazard]:
     for gate in gates:
         yield from _leaks(flow, wiring, gate)
         yield from _tolerated_needs(flow, gate)
-    if len(gates) == 1:
+    if len(gates) == 1 and not gates[0].doubt:
         yield from _omissions(flow, wiring, gates[0])
 
 
@@ -109,7 +109,7 @@ def _omissions(flow: Flow, wiring: Wiring, gate: Gate) -> Iterator[Hazard]:
         hazard = _hazard(
             gate, "leaves out a job with checks", message, "add each to `needs`, and test its result", left
         )
-        yield hazard._replace(assumes=gate.doubt or "the jobs that it leaves out are not required by themselves")
+        yield hazard._replace(assumes="the jobs that it leaves out are not required by themselves")
 
 
 def _is_a_plain_check(flow: Flow, gate: Gate, job: Unit) -> bool:

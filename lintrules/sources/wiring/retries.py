@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import fails
 from lintrules.analysis.enforcement import Possibility, may_fail
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
@@ -85,7 +86,10 @@ def _may_count(flow: Flow, attempts: list[Unit]) -> bool:
     steps = [
         use.step for use in (use for value in attempts[-1].outcomes for use in uses(value)) if use.role is Role.ARGUMENT
     ]
-    taken = (effect for decision in failure.decisions for effect in decision.taken.effects())
+    taken = [effect for decision in failure.decisions for effect in decision.taken.effects()]
+    stops = (one for one in taken if fails(one) and one.order > attempts[-1].arm.order and not one.fragment.advisory)
+    if any(map(failure.reaches, stops)):  # As where a label may waive the failure.
+        return True
     commands = (one for one in (*steps, *taken) if isinstance(one, Command))
     if any(action_named(one.program).can_fail(" ".join(one.argv)) for one in commands):
         return True

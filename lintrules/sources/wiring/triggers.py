@@ -79,10 +79,13 @@ def _misses(flow: Flow, found: _Filter) -> Iterator[Hazard]:
         return
     own = project.relative(file)
     for path in gone:
-        if _is_its_former_name(path.content, own, patterns) and _has_sources(project):
+        is_a_workflow = _is_beside(path.content, own)  # Then it is its own former name.
+        if is_a_workflow and not _is_covered(own, patterns) and _has_sources(project):
             message = f"`{path.content}` is not in the project, and a change to this file does not start {found.what}"
             yield _hazard(found, path, message, f"write `{own}`")
-        elif moved := _moved(project, path.content, patterns) or _renamed(project, path.content, patterns):
+        elif not is_a_workflow and (
+            moved := _moved(project, path.content, patterns) or _renamed(project, path.content, patterns)
+        ):
             message = f"`{path.content}` is not in the project, and a change to `{moved}` does not start {found.what}"
             yield _hazard(found, path, message, "name the path as it is today")._replace(assumes="it was moved there")
 
@@ -164,10 +167,9 @@ def _moved(project: Project, pattern: str, patterns: Sequence[str]) -> str:
     return found[0] if project.kind(found[0]) == "file" or _matches_a_file(project, f"{found[0]}/**", patterns) else ""
 
 
-def _is_its_former_name(pattern: str, own: str, patterns: Sequence[str]) -> bool:
-    """It names one workflow, which is gone, and no pattern matches the workflow that it is in."""
-    is_beside = "/" in own and posixpath.dirname(pattern) == posixpath.dirname(own)
-    return is_beside and not re.search(_WILD, pattern) and not _is_covered(own, patterns)
+def _is_beside(pattern: str, own: str) -> bool:
+    """It names one workflow."""
+    return "/" in own and posixpath.dirname(pattern) == posixpath.dirname(own) and not re.search(_WILD, pattern)
 
 
 def _renamed(project: Project, pattern: str, patterns: Sequence[str]) -> str:
