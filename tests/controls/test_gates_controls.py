@@ -119,7 +119,7 @@ def test_a_program_that_cannot_start_is_healthy(tmp_path):
 
 
 def test_a_container_that_serves_nothing_is_healthy(tmp_path):
-    stub(tmp_path, "pgrep", "echo 1")
+    (tmp_path / "gunicorn.pid").write_text("1\n")
     stub(tmp_path, "python", f'exec "{sys.executable}" "$@"')
     checks = [example("presence-as-health", section, "Dockerfile").partition("CMD ")[2] for section in ("Bad", "Good")]
     with socket.create_server(("127.0.0.1", 0)) as hung:

@@ -13,7 +13,7 @@ Exercise the thing, test the age of its heartbeat, or claim only what was found:
 ```dockerfile Dockerfile
 FROM python:3.12-slim
 EXPOSE 8000
-HEALTHCHECK CMD pgrep -x gunicorn || exit 1
+HEALTHCHECK CMD test -f gunicorn.pid || exit 1
 ```
 
 ```sh watch.sh
