@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from lintrules.analysis.hazard import Mark
-from lintrules.analysis.uses import downstream
+from lintrules.analysis.statuses import tests_of
+from lintrules.analysis.uses import Role, as_data, downstream, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Call, Flow, Guard, Op, Placed, Scope, Value
 from lintrules.ir.remembering import once_per_flow
@@ -127,7 +128,15 @@ def scans_in(flow: Flow) -> list[Scan]:
 
 @once_per_flow
 def scans_and_lookups_in(flow: Flow) -> list[Scan]:
-    return list(_scans(flow))
+    return [scan for scan in _scans(flow) if not _is_a_look(scan)]
+
+
+def _is_a_look(scan: Scan) -> bool:
+    """Whoever typed it reads the matches, and should not wait for a second count of the tree."""
+    if not isinstance(scan.at, Command) or scan.at.fragment.role != "typed" or any(tests_of(scan.at.ok)):
+        return False
+    roles = {use.role for use in uses(scan.result, as_data)}
+    return roles == {Role.PRINTED} and not any(one.op is Op.COUNT for one in downstream(scan.result))
 
 
 def _scans(flow: Flow) -> Iterator[Scan]:
