@@ -76,7 +76,8 @@ def _is_several_words(known: object) -> bool:
 def _as_read(sink: Sink, scenario: Miscounts) -> Sink:
     """A person who is shown the right number twice is not misled."""
     is_repeated = set(str(scenario.wrong).split()) == {str(scenario.right).strip()}
-    return sink._replace(kind=SinkKind.PRINTED) if is_repeated and sink.kind is SinkKind.COUNTED else sink
+    is_for_a_person = sink.kind in (SinkKind.COUNTED, SinkKind.TOTAL)
+    return sink._replace(kind=SinkKind.PRINTED) if is_repeated and is_for_a_person else sink
 
 
 def partial_list(flow: Flow, source: Placed, scenario: Partial) -> Iterator[Outcome]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lintrules.analysis.uses import as_data, downstream, is_printed_into
+from lintrules.analysis.uses import as_data, downstream
 from lintrules.ir.graph import Op, Value
 from lintrules.ir.values import number_of
 from lintrules.tuples import NamedTuple
@@ -48,7 +48,7 @@ def _keeps_scale(used: Value, made: Value) -> bool:
     """What a ratio is compared with says nothing of how high the count must go."""
     if made.op is Op.ARITHMETIC:
         return made.name in ("+", "-")
-    return (made.op in _CARRIES and as_data(used, made)) or is_printed_into(used, made)
+    return (made.op in _CARRIES or made.op is Op.OUTPUT) and as_data(used, made)
 
 
 def _compares_numbers(test: Value) -> bool:

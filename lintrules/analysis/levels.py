@@ -106,9 +106,9 @@ ACTS          D        D      D        s       s       s       s        s       
 SAYS_NONE     D        D      D        s       s       s       .        .       s          .       s         s
 SKIPS_WORK    D        D      s        s       s       s       .        .       s          .       s         s
 DECIDES       D        s      s        s       s       .       s        .       .          .       s         s
-USED          s        s      s        s       s       .       .        .       .          .       s         .
+USED          s        s      s        s       .       .       .        .       .          .       s         .
 ESCAPES       s        s      s        s       s       s       .        .       .          .       s         s
-PRINTED       s        s      s        s       s       .       .        .       .          .       s         .
+PRINTED       s        s      s        s       .       .       .        .       .          .       s         .
 RUNS_ON       s        s      .        .       .       .       .        .       .          .       s         .
 """
 

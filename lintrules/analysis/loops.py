@@ -49,7 +49,12 @@ class Sweep:
 
     def _sums(self, result: Value) -> Iterator[Value]:
         changes = upstream(result, lambda value: value is result or self.body.holds(value))
-        return (change for change in changes if change.op is Op.ARITHMETIC and self.body.holds(change))
+        sums = (change for change in changes if change.op is Op.ARITHMETIC and self.body.holds(change))
+        return filter(self._carries_on, sums)
+
+    def _carries_on(self, value: Value) -> bool:
+        """It is made from what the round before left."""
+        return any(one.op is Op.CARRIED and one.step is self.loop for one in upstream(value, self.body.holds))
 
     def found(self) -> Effect | None:
         """The way out that a matching element leads to."""

@@ -11,7 +11,7 @@ from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
 from lintrules.analysis.stores import content_of, replaces_record
 from lintrules.analysis.supposition import Supposition
-from lintrules.analysis.uses import Role, Use, as_data, is_captured, is_printed_into, uses
+from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Scope, Value
@@ -27,7 +27,7 @@ _MISSED_ITEMS = (SinkKind.SKIPS_CHECK, SinkKind.SWEEPS, SinkKind.SKIPS_WORK)
 def as_content(used: Value, made: Value) -> bool:
     """Follow the value itself, also through a compressor or another filter, but not what a test makes of it."""
     if made.op is Op.OUTPUT and isinstance(made.step, Command) and not made.name:
-        return used in made.inputs and (made.step.facts.kind == "text" or is_printed_into(used, made))
+        return used in made.inputs and made.step.facts.kind == "text"
     return as_data(used, made) and made.op not in _TESTS
 
 
@@ -91,8 +91,6 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
             return SinkKind.ANSWERS
         kind = _handed_to(flow, use, effect)
         return SinkKind.USED if is_number and kind in _MISSED_ITEMS else kind
-    if use.role is Role.PRINTED and is_captured(use.path[-1]):  # The caller says what it is for.
-        return SinkKind.USED
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:
         return None

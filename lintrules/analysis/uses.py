@@ -61,18 +61,6 @@ def as_data(used: Value, made: Value) -> bool:
     return used in made.inputs and made.op not in (Op.OUTPUT, Op.STATUS, Op.CALL, Op.PATHS, Op.EXISTS, Op.RAISED)
 
 
-def is_printed_into(used: Value, made: Value) -> bool:
-    """A Python program that a shell runs prints it."""
-    is_output = made.op is Op.OUTPUT and (used.language, made.language) == ("python", "shell")
-    return is_output and any(isinstance(user, Effect) and user.name == "stdout" for user in used.users)
-
-
-def is_captured(printed: Value) -> bool:
-    """The shell that runs the program takes it into a variable or an argument."""
-    outputs = (made for made in printed.users if isinstance(made, Value) and is_printed_into(printed, made))
-    return any(one.name == "captured" for output in outputs for one in downstream(output, as_data))
-
-
 def downstream(origin: Value, through: Through = _always) -> dict[Value, Value | None]:
     """The origin and all that is made from it or decided by it, nearest first, each with the value before it."""
     before: dict[Value, Value | None] = {origin: None}

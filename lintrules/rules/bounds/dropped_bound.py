@@ -149,6 +149,8 @@ def _part_in_hand(flow: Flow, page: Page) -> Page | None:
     """One page, or all the pages up to a ceiling."""
     if page.is_narrowed:
         return None
+    if page.step is None and any(one.pager and one.source.lists == page.source.lists for one in pages_in(flow)):
+        return None  # Where it comes from is not known, and may well be that loop.
     if not page.fetches_all and not page.pager:
         return None if page.is_turned_by_hand and not page.is_second_of(pages_in(flow)) else page
     from lintrules.sources.pages.pieces import first_apart

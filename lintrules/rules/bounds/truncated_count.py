@@ -49,6 +49,7 @@ from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.hazard import Hazard, Mark, Partial, Repair, Source
 from lintrules.analysis.labels import is_named_apart
 from lintrules.analysis.readings import Kind, Reading
+from lintrules.analysis.setting import is_in_test
 from lintrules.ir.graph import Flow, Loop, Op
 from lintrules.sources.call_sites import calls_between, in_one_file
 from lintrules.sources.cut_readings import (
@@ -110,7 +111,7 @@ def _hazard(flow: Flow, cut: Cut, reading: Reading) -> Hazard:
         advice = _COUNT_REPAIRS.get(cut.form, "count before cutting, and cut only what is shown")
     likelihood = Likelihood.WINDOW if is_a_selection(flow, cut) else cut.likelihood
     is_fixed = reading.kind is Kind.COUNT and likelihood is Likelihood.CHOSEN and is_count_capped(flow, cut, reading)
-    needs = out_of_reach(reading.result, cut.cap) if is_fixed else None
+    needs = out_of_reach(reading.result, cut.cap) if is_fixed and not is_in_test(flow, cut.place) else None
     if likelihood is Likelihood.WINDOW and cut.cap and reading.kind is Kind.COUNT and cut.form != "tail":
         is_of_list = not reading.shape.search and not isinstance(reading.place, Loop)
         is_claim = is_of_list and is_named_apart(reading.result, cut.kept) and not is_worked_through(flow, cut)

@@ -75,7 +75,6 @@ _CAUSES = {
     "REOPENS": "this range opens again at each `---` in the body",
     "IN_A_VALUE": "{marker} can also stand in a comment or a value",
     "ENDS_EARLY": 'the bracket that ends this can also stand in a string, as in `"uvicorn[standard]"`',
-    "OTHER_SECTION": "another section can also hold {marker}",
 }
 _RANGE_HELP = "set a flag at the opening line and go to the `next` one, then clear it at the closing line"
 _FENCE_HELP = "end the header at the second line that is exactly `---`, and read no further"

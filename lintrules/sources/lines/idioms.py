@@ -198,8 +198,14 @@ def _forms(text: Value) -> list[Value]:
 
 def _is_tested(number: Value, text: Value) -> bool:
     """Some test of the text comes first. Whatever it asks, it is taken to deal with the empty case."""
-    made = downstream(text, lambda used, made: as_input(used, made) and made.op not in (Op.MERGE, Op.LOOPED))
+    others = text.inputs[0].users if text.op is Op.FIELD else ()  # Each read of a field is a value of its own.
+    reads = {text, *(one for one in others if isinstance(one, Value) and (one.op, one.name) == (Op.FIELD, text.name))}
+    made = {one for read in reads for one in downstream(read, _before_a_choice)}
     return any(test in made for test, _ in guards_on(number))
+
+
+def _before_a_choice(used: Value, made: Value) -> bool:
+    return as_input(used, made) and made.op not in (Op.MERGE, Op.LOOPED)
 
 
 def _chance_of_none(text: Value) -> Likelihood:

@@ -14,6 +14,7 @@ from lintrules.text import SourceFile, Span
 from lintrules.tuples import NamedTuple
 
 FENCE = "---"
+_OWN_DEPTH = {"JSON": 1, "XML": 1}
 _NAMED = rf"""[\s"'<\[/#{WILD}-]*\w\w"""
 """How a key, a table, a tag or a comment starts."""
 
@@ -176,6 +177,8 @@ def _other_section(marker: Marker, found: list[Span], layout: Layout) -> Decoy |
         return None  # A tag, put on each section that the range is meant to take.
     sections = [layout.section(span) for span in real]
     own = min(range(len(real)), key=lambda index: sections[index][0])
+    if marker.kind == "key" and sections[own][0] > _OWN_DEPTH.get(layout.language.name, 0):
+        return None  # None is the file's own, so nothing says which is meant.
     taken = {1: 0, -1: len(real) - 1}.get(marker.relies_on, 0 if own else 1)
     lines = {layout.file.line(real[index].line).strip() for index in (own, taken)}
     if sections[taken][0] == sections[own][0] or (marker.kind == "key" and marker.relies_on and len(lines) == 1):
@@ -194,7 +197,7 @@ def _nested(opening: Span, ends: list[Span], layout: Layout) -> Decoy | None:
 
 def _on_one_item(marker: Marker, found: Span, layout: Layout) -> Decoy | None:
     """Rust's `#[cfg(test)]` is taken for the end of the real code, but it covers one item and more code follows."""
-    if layout.language.name != "Rust" or not marker.text.startswith("#[") or marker.end or marker.relies_on < 0:
+    if layout.language.name != "Rust" or not marker.text.startswith("#[cfg") or marker.end or marker.relies_on < 0:
         return None
     item = rf"\s*{re.escape(found.source.partition(']')[0])}(?:[^{{;]*(?:;|\{{\}})|(?s:.*?)\n\}})"
     rest = layout.language.inert.sub("", layout.file.content[found.start :])

@@ -26,7 +26,6 @@ class Risk(Enum):
     REOPENS = auto()  # a range of front matter opens again in the body
     IN_A_VALUE = auto()  # the marker is not anchored to its line
     ENDS_EARLY = auto()  # a bracket in a string ends it
-    OTHER_SECTION = auto()  # another section has the same key
 
 
 class Mistake(NamedTuple):
@@ -98,9 +97,7 @@ def _risk(cut: Cut, language: FileLanguage | None, *, is_named: bool) -> Risk | 
     closer = marker.end or (marker.pattern if marker.after else None)
     if closer is not None and closer.outline in ("]", "[") and closer.search('  "name[extra]>=1",'):
         return Risk.ENDS_EARLY
-    is_key = _is_manifest_key(marker) if marker.kind == "key" else re.fullmatch(r'"?[\w-]+"?:|<\w+>', marker.text)
-    anchors_yaml = ":" in marker.text and not marker.pattern.search(f"  {marker.text.replace(WILD, '1')}")
-    return Risk.OTHER_SECTION if is_key and marker.relies_on and marker.after is None and not anchors_yaml else None
+    return None
 
 
 def _fence_risk(marker: Marker) -> Risk | None:

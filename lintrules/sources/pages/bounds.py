@@ -207,6 +207,8 @@ def _is_size_tested(flow: Flow, page: Page, readings: list[Reading]) -> bool:
 
 def _is_limit(page: Page, threshold: Threshold) -> bool:
     limit = page.limit
+    if page.cap is None and any(paging.says("caps", name) for name in threshold.other.names):
+        return True
     if threshold.needs is not None:
         return threshold.needs != 1 and threshold.needs in ((page.cap,) if page.cap or limit else _USUAL_SIZES)
     sources = set(upstream(threshold.other, lambda one: one.op not in (Op.OUTPUT, Op.CALL, Op.FIELD)))

@@ -132,13 +132,15 @@ class Page:
         """To ask for the largest page is to want all of the list. Any other size is the author's own choice."""
         if self.is_guess:
             return Likelihood.UNKNOWN
+        if self.limit is not None and self.has_window and not self.limit.is_written:
+            return Likelihood.SELDOM
         if self.limit is not None and not self.filters_late and not self.has_window:
             orders = self.parameters.all(paging.words("orders"))
             is_typed = self.replies[0].fragment.role == "typed"  # Its reader has just set it.
             if not self.limit.is_written or is_typed or any(paging.says("ranks", order.text) for order in orders):
                 return Likelihood.WINDOW
             if (self.cap or 0) < max(min(self.source.size or _FEW, _FEW), _HANDFUL + 1) and not self.source.few:
-                return Likelihood.WINDOW if self.order == "newest" else Likelihood.CHOSEN
+                return Likelihood.WINDOW if self.order == "newest" or (self.cap or 0) < _HANDFUL else Likelihood.CHOSEN
             if self._is_size_chosen and not self.stays_small:
                 return Likelihood.SELDOM if (self.cap or 0) >= LARGE_LIMIT else Likelihood.CHOSEN
         return Likelihood.SELDOM if self.stays_small else Likelihood.PARTIAL
@@ -184,7 +186,8 @@ class Page:
     @property
     def has_topic(self) -> bool:
         """The server has picked those of one label, author or search."""
-        return bool(self.parameters.all(name for name in paging.words("topics") if name not in self.source.needs))
+        topics = self.parameters.all(name for name in paging.words("topics") if name not in self.source.needs)
+        return bool(topics) or any("label:" in search.text for search in self.parameters.all(["q"]))
 
     @property
     def has_window(self) -> bool:
