@@ -104,6 +104,8 @@ def role_of(step: Step, value: Value) -> Role | None:
         return Role.RETURNED if function is not None and not function.called else None
     if step.act is Act.WRITE and step.target is not None:
         return Role.PUBLISHED if is_published(step.target) else Role.WRITTEN
+    if step.act is Act.PRINT and step.name == "captured":
+        return None
     if step.act is Act.PRINT and is_publishing_line(text_of(value)):
         return Role.PUBLISHED
     return _ROLES.get(step.act)

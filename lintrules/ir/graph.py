@@ -91,7 +91,7 @@ class Act(Enum):
 
     RUN = auto()  # a Command
     CALL = auto()  # a Call
-    PRINT = auto()  # `name` is stdout, stderr, log, or alarm for a log at warning level or above
+    PRINT = auto()  # `name` is stdout, stderr, log, alarm for a log at warning level or above, or captured by a shell
     WRITE = auto()  # to the file `target`: `name` is replace or append
     STORE = auto()  # into `target`, an object that outlives this code, under `name`
     ASSERT = auto()  # fail unless it is true: `name` is errexit, assert, check, or implicit as in `int("")`

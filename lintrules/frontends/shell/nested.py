@@ -207,11 +207,17 @@ def _python(sh: Tracer, command: Command) -> Outcome | None:
         if inline or script.detail == "dedent":
             text = dedented(text)
         python.read(builder, text, folder=command.folder, stdin=command.stdin if inline else None)
-    printed = [effect.value for effect in builder.flow.effects[Act.PRINT][first:] if effect.value is not None]
+    prints = builder.flow.effects[Act.PRINT][first:]
+    printed = [effect.value for effect in prints if effect.value is not None]
     given = [word for word in (*command.arguments, command.stdin) if word is not None and word.op is not Op.CONSTANT]
     unknown = builder.value(Op.STATUS, node, step=command)
     ok = builder.value(Op.AND, node, *frame.asserted, unknown, step=command) if frame.assertions else unknown
-    return Outcome(builder.value(Op.OUTPUT, node, *printed, *given, step=command), ok)
+    # Its one line goes to the shell, and what that does with it is traced.
+    is_exact = sh.sink.name == "capture" and [(one.name, one.region) for one in prints] == [("stdout", frame.region)]
+    if is_exact:
+        prints[0].name = "captured"
+        printed = [builder.value(Op.MAP, node, printed[0], name="line")]
+    return Outcome(builder.value(Op.OUTPUT, node, *printed, *given, name="traced" * is_exact, step=command), ok)
 
 
 MODELS: dict[str, Model] = {"shell": _shell, "ssh": _ssh, "su": _su, "python": _python}
