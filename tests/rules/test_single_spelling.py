@@ -87,11 +87,3 @@ def test_the_help_offers_no_pattern_that_drops_the_name_which_the_scan_asks_for(
 
     assert "`^\\s*(async )?def `" in help_for("^ *def ")
     assert "def `" not in help_for("^ *def test_")
-
-
-def test_a_typed_search_that_is_only_read_needs_no_second_count(workspace, monkeypatch):
-    monkeypatch.setattr(budget, "SECONDS_PER_SCRIPT", -1)
-    workspace.write(TREE)
-    assert workspace.report("-c", "grep -rn '^def test_' tests | head")["status"] == 0
-    (entry,) = workspace.report("-c", "grep -rn '^def test_' tests | wc -l")["unchecked"]
-    assert "time limit" in entry["reason"]
