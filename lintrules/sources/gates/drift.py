@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from lintrules.analysis.hazard import Passes
+from lintrules.analysis.uses import Role, uses
 from lintrules.analysis.wording import shown
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
-from lintrules.ir.graph import Flow, Placed, Value
+from lintrules.ir.graph import Flow, Placed
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import Topic, word_of
 from lintrules.project import ROOT
@@ -105,18 +106,21 @@ def _of_new_files(flow: Flow, diff: Command, before: Sequence[Command], scenario
     builds = [one for one in work if one.facts.kind in ("build", "script") and not word_of("rewriter", *one.argv)]
     # A build, and then a look at one folder: the build writes there.
     causes = generators or (builds if paths not in ([], ["."]) else [])
-    if known or (causes and not _holds_one_file(flow, diff, paths)):
-        signs: dict[Value, Any] = {}
-        for lister in (one for one in flow.commands if is_known_to("list_new_files", one) and shares_files(one, diff)):
-            signs |= {lister.reply: "?? new\n"} if lister.order > causes[0].order else {}
+    if (known or (causes and not _holds_one_file(flow, diff, paths))) and not _new_files_count(flow, diff, causes[0]):
         cause = next((one for one in causes if one.span.file is diff.span.file), None)
         scope = " ".join(paths) if paths and HOLE not in "".join(paths) else "."
-        yield Blindness(diff, "untracked", shown(scope), scenario._replace(signs=signs), cause, is_proved=bool(known))
+        yield Blindness(diff, "untracked", shown(scope), scenario, cause, is_proved=bool(known))
 
 
 def _may_write(command: Command) -> bool:
     is_work = command.facts.kind in ("build", "script", "migrate", "dump", "unknown")
     return command.function is None and (is_work or (is_script(command) and command.facts.kind != "check"))
+
+
+def _new_files_count(flow: Flow, diff: Command, cause: Command) -> bool:
+    """They are listed after the generator has run, and the list is tested."""
+    listers = (one for one in flow.commands if one.order > cause.order and is_known_to("list_new_files", one))
+    return any(use.role is Role.VERDICT for one in listers if shares_files(one, diff) for use in uses(one.reply))
 
 
 def _holds_one_file(flow: Flow, diff: Command, paths: Sequence[str]) -> bool:

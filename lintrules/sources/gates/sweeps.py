@@ -62,7 +62,7 @@ def _sweep(flow: Flow, listing: Value, item: Value, *, is_examined: bool) -> Swe
     standing, starts = standing_of(flow, reaches, place), [fixed_part(reach.glob) for reach in reaches]
     if standing is Standing.PRESENT or (starts and all(word_of("optional", one) for one in starts)):
         return None
-    if standing is not Standing.ABSENT and not is_meant_as_a_check(item):
+    if not is_meant_as_a_check(item):
         return None  # Other loops have nothing to do when there is no file.
     is_rootless = standing_of(flow, list(map(Reach, starts)), place) is not Standing.PRESENT
     paths = [one.value for one in lister.options.operands] if lister else [listing]

@@ -98,8 +98,10 @@ def _is_about_the_name(search: Search, removal: Removal) -> bool:
     if removal.kind == "advice" and suggests("unused", texts[0]):
         return True
     paths = [file.inputs[0] for file in search.files]
-    if removal.kind == "rewrite" and removal.effect.target in paths:
-        return False
+    if removal.kind == "rewrite":  # What is left out must be an entry of the file that is written.
+        is_an_entry = any(_is_old(value, removal) for value in upstream(search.name))
+        if removal.effect.target in paths or not is_an_entry:
+            return False
     # A root folder, a request or a `self` that everything is made from links nothing.
     roots = {value for path in paths for value in upstream(path) if value.op is not Op.ITEM}
     subjects = _subjects(search) - roots
