@@ -9,18 +9,19 @@ from lintrules.analysis import wording
 from lintrules.analysis.dominance import is_dominated
 from lintrules.analysis.effects import fails_anyway
 from lintrules.analysis.evidence import Evidence, Handler, Handling, Likelihood, Setting, SinkKind
-from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Sink, Unfinished, Unread
+from lintrules.analysis.hazard import Fails, Gives, Hazard, Mark, Reaches, Repair, Scenario, Sink, Unfinished, Unread
 from lintrules.analysis.intent import intent_of
 from lintrules.analysis.levels import Level, is_strict, may_show, outlasts_a_stop, ruling
 from lintrules.analysis.origins import entry_of
 from lintrules.analysis.propagation import propagate
-from lintrules.analysis.setting import setting_of
+from lintrules.analysis.setting import is_a_precaution, setting_of
 from lintrules.findings import Fix
 from lintrules.ir.graph import Flow, Placed
 from lintrules.text import Span
 from lintrules.tuples import NamedTuple
 
-_NO_ANSWER = (Likelihood.PROBE, Likelihood.ROUTINE, Likelihood.LOCAL, Likelihood.UNKNOWN)
+_PASSES = (SinkKind.GATE_PASSES, SinkKind.ALL_CLEAR)
+_NO_ANSWER = (Likelihood.PROBE, Likelihood.SCRIPT, Likelihood.ROUTINE, Likelihood.LOCAL, Likelihood.UNKNOWN)
 
 _NEED_NO_REFUSAL = (SinkKind.SUCCEEDS, SinkKind.ANNOUNCED, SinkKind.RUNS_ON)
 
@@ -119,9 +120,16 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
             # One failure among many answers is enough for a harm that lasts.
             dominated = is_a_query and has_answered(by_any_request=not outlasts_a_stop(sink.kind))
             evidence = base._replace(sink=sink.kind, handling=handling, guessed=guessed, dominated=dominated)
+            if is_a_query and sink.kind in _PASSES and _gives_nothing(hazard.scenario):
+                evidence = evidence._replace(incidental=is_a_precaution(flow, place, sink.place))
             found.append(Assessment(hazard, evidence, sink, handler))
     worst = max(found, key=lambda one: one.rank)
     return None if worst.rank[0] is Level.SILENT else worst
+
+
+def _gives_nothing(scenario: Scenario) -> bool:
+    """No 0 is made up in the place of the answer."""
+    return isinstance(scenario, Gives) and "" in scenario.given.values()
 
 
 def _handler(sink: Sink, handlers: Iterable[Handler]) -> Handler | None:

@@ -25,6 +25,7 @@ class Likelihood(Enum):
     PRESUMED = auto()  # what is taken on trust from a name, a comment or a search of the source is not so
     CRAFTED = auto()  # the input is large or odd, as whoever supplies it can arrange
     PROBE = auto()  # a query fails whose errors the author hid, expecting some
+    SCRIPT = auto()  # a script of the project's fails to give an answer, which it has no fallback for
     ROUTINE = auto()  # work fails among commands whose statuses all go unread
     INSTALLER = auto()  # the download of a script that is run at once fails
     UNREADABLE = auto()  # a file is there but cannot be read or parsed
@@ -102,6 +103,8 @@ class Evidence(NamedTuple):
     setting: Setting = Setting.LIVE
     dominated: bool = False
     """The same source or revision has already succeeded on every way here."""
+    incidental: bool = False
+    """The test that a failed query misleads is a precaution in a program that does other work, and no check."""
     guessed: bool = False
     """Something on the way is assumed, or a budget ran out."""
     repeated: bool = False

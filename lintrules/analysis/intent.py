@@ -21,7 +21,7 @@ def intent_of(flow: Flow, hazard: Hazard) -> Intent:
     is_declared = is_advisory(context) or (hazard.status is not None and _is_tolerated(flow, hazard.status))
     if is_declared and hazard.source.likelihood is not Likelihood.TOLERATED:  # That is about the declaration itself.
         return Intent.DECLARED
-    if _is_run_unchecked(hazard.source.place) or _announces_the_loss(hazard.scenario) or _only_reports(hazard):
+    if _is_run_unchecked(hazard.source.place) or _accepts_the_loss(flow, hazard.scenario) or _only_reports(hazard):
         return Intent.HINTED
     fragment, span = context.fragment, hazard.at.span
     if any(sounds_like("advisory", text) for text in (fragment.label, *(one.content for one in fragment.comments))):
@@ -41,10 +41,13 @@ def _only_reports(hazard: Hazard) -> bool:
     return speaks_of("report", name) and not speaks_of("gate", name)
 
 
-def _announces_the_loss(scenario: Scenario) -> bool:
-    """The handler says that what it could not read will be overwritten."""
+def _accepts_the_loss(flow: Flow, scenario: Scenario) -> bool:
+    """The handler says that what it could not read will be overwritten, or a comment in it foresees the damage."""
     tries = (one.step for one in scenario.signs if one.op is Op.RAISED) if isinstance(scenario, Unread) else ()
-    arms = (arm for branch in tries if isinstance(branch, Branch) for arm in branch.arms[1:])
+    arms = [arm for branch in tries if isinstance(branch, Branch) for arm in branch.arms[1:]]
+    notes = (one for one in flow.comments if arms and not one.is_docstring and sounds_like("damage", one.text))
+    if any(note.span.overlaps(arm.span) for note in notes for arm in arms):
+        return True
     return any(says("overwriting", effect) for arm in arms for effect in arm.effects())
 
 

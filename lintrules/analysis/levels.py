@@ -28,9 +28,9 @@ GATE_PASSES   D      D          D     D      D      D        D          s      s
 VERDICT       D      .          D     D      s      D        s          s      s
 SHIPS         D      .          D     D      s      s        s          s      .
 SKIPS_CHECK   D      .          D     D      s      s        s          s      .
-ENDS_WAIT     D      .          D     D      D      s        D          s      .
+ENDS_WAIT     D      .          D     D      s      s        D          s      .
 SKIPS_RETRY   D      .          D     D      D      s        D          s      .
-DUPLICATES    D      .          D     D      s      s        s          s      .
+DUPLICATES    D      .          D     s      s      s        s          s      .
 ALL_CLEAR     D      .          D     D      s      D        s          s      s
 ANNOUNCED     D      D          D     s      s      s        s          s      s
 TOTAL         D      .          D     D      s      s        s          s      s
@@ -52,34 +52,34 @@ PRINTED       s      .          s     .      .      .        .          .      .
 RUNS_ON       D      s          s     .      .      .        s          .      .
 """
 _IF_A_READ_FAILS = """
-              UNREADABLE  CAUGHT  FORESEEN  ONE_OF_MANY  BOOKKEEPING  PLACEHOLDER
-DESTROYS      D           D       D         D            s            s
-GATE_PASSES   s           D       D         .            .            s
-VERDICT       s           D       D         .            .            s
-SHIPS         s           D       s         .            .            .
-SKIPS_CHECK   s           D       s         .            .            .
-ENDS_WAIT     s           D       s         .            .            s
-SKIPS_RETRY   .           D       s         .            .            .
-DUPLICATES    s           D       s         s            .            .
-ALL_CLEAR     s           D       s         .            .            .
-ANNOUNCED     .           s       s         .            .            .
-TOTAL         .           s       s         .            .            .
-ANSWERS       .           s       s         .            .            .
-SUCCEEDS      .           s       s         .            .            .
-BUILDS_ON     .           s       .         .            .            .
-DEPLOYS       .           s       s         .            .            .
-COUNTED       .           s       s         .            .            .
-STORED        .           s       .         .            .            .
-SWEEPS        .           s       s         .            .            .
-FALSE_ALARM   .           s       s         .            .            .
-ACTS          .           s       s         s            .            .
-SAYS_NONE     .           s       s         .            .            .
-SKIPS_WORK    .           s       s         .            .            .
-DECIDES       .           .       .         .            .            .
-USED          .           s       .         .            .            .
-ESCAPES       .           s       .         .            .            .
-PRINTED       .           .       .         .            .            .
-RUNS_ON       .           .       .         .            .            .
+              UNREADABLE  CAUGHT  FORESEEN  ONE_OF_MANY  BOOKKEEPING  PLACEHOLDER  SCRIPT
+DESTROYS      D           D       D         D            s            s            D
+GATE_PASSES   s           D       D         .            .            s            s
+VERDICT       s           D       D         .            .            s            s
+SHIPS         s           D       s         .            .            .            s
+SKIPS_CHECK   s           D       s         .            .            .            s
+ENDS_WAIT     s           D       s         .            .            s            s
+SKIPS_RETRY   .           D       s         .            .            .            s
+DUPLICATES    s           s       s         s            .            .            s
+ALL_CLEAR     s           D       s         .            .            .            s
+ANNOUNCED     .           s       s         .            .            .            s
+TOTAL         .           s       s         .            .            .            s
+ANSWERS       .           s       s         .            .            .            s
+SUCCEEDS      .           s       s         .            .            .            s
+BUILDS_ON     .           s       .         .            .            .            s
+DEPLOYS       .           s       s         .            .            .            s
+COUNTED       .           s       s         .            .            .            s
+STORED        .           s       .         .            .            .            s
+SWEEPS        .           s       s         .            .            .            s
+FALSE_ALARM   .           s       s         .            .            .            s
+ACTS          .           s       s         s            .            .            s
+SAYS_NONE     .           s       s         .            .            .            s
+SKIPS_WORK    .           s       s         .            .            .            s
+DECIDES       .           .       .         .            .            .            .
+USED          .           s       .         .            .            .            s
+ESCAPES       .           s       .         .            .            .            s
+PRINTED       .           .       .         .            .            .            .
+RUNS_ON       .           .       .         .            .            .            .
 """
 _IF_NOTHING_FAILS = """
               CERTAIN  EMPTY  PARTIAL  UNSEEN  SELDOM  CHOSEN  HISTORY  WINDOW  DEFAULTED  OFFSET  PRESUMED  CRAFTED
@@ -144,6 +144,7 @@ _WEAK_SOURCES = {
     Likelihood.CHOSEN: "the limit was chosen, and the result is not called the total",
     Likelihood.CRAFTED: "it takes large or unusual input",
     Likelihood.PROBE: "the code expects some failures here, and may mean them to pass",
+    Likelihood.SCRIPT: "a script that reads the project's own files seldom fails",
     Likelihood.ROUTINE: "the code around it reads no status either",
     Likelihood.INSTALLER: "a tool that was not installed is mostly missed at its first use",
     Likelihood.UNREADABLE: "a file is seldom unreadable",
@@ -222,6 +223,8 @@ def _doubt(evidence: Evidence) -> str:
         return "the author has marked it as best effort"
     if evidence.dominated:
         return "the same source has already answered on every way here"
+    if evidence.incidental:
+        return "the program does other work, and nothing shows that it is run as a check"
     if evidence.repeated:
         return "the repair of an earlier finding mends this too"
     if evidence.setting is Setting.TEST and _is_what_a_test_is_for(evidence):

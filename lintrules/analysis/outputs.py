@@ -18,6 +18,7 @@ from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Scope, Value
 from lintrules.ir.values import alternatives, parts_of, plain, text_of
 from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_summary_path
+from lintrules.knowledge.traits import has_trait
 
 _TESTS = (Op.COMPARE, Op.PRESENT, Op.TRUTHY, Op.NOT, Op.AND, Op.OR, Op.CODE, Op.ENDED, Op.PASSED)
 _MISSED_ITEMS = (SinkKind.SKIPS_CHECK, SinkKind.SWEEPS, SinkKind.SKIPS_WORK)
@@ -37,7 +38,17 @@ def given_out(
     found = uses(value, lambda used, made: as_content(used, made) and supposition.carries(used, made))
     # On empty input jq prints nothing at all, and so no count.
     found = (use for use in found if not (_is_counted(use.path) and supposition.value(use.path[-1]) == ""))
-    return sinks_of(flow, found, source, is_number=is_number)
+    sinks = sinks_of(flow, found, source, is_number=is_number)
+    return (one._replace(kind=SinkKind.USED) if _checks_all(one, supposition) else one for one in sinks)
+
+
+def _checks_all(sink: Sink, supposition: Supposition) -> bool:
+    """Given no paths, the checker takes the whole project."""
+    check = sink.effect
+    if sink.kind is not SinkKind.SKIPS_CHECK or not isinstance(check, Command) or runs_per_item(check):
+        return False
+    is_given_none = all(supposition.value(one.value) == "" for one in check.options.operands)
+    return is_given_none and has_trait("checks_all_by_default", " ".join((check.program, *check.argv[1:])))
 
 
 def sinks_of(flow: Flow, found: Iterable[Use], source: Placed, *, is_number: bool) -> Iterator[Sink]:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from lintrules.analysis.actions import action_of
 from lintrules.analysis.evidence import Setting
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Placed, Scope
+from lintrules.ir.remembering import once_per_flow
+from lintrules.knowledge.failures import speaks_of
 from lintrules.knowledge.files import extensions
 from lintrules.knowledge.phrases import is_test_file
 from lintrules.text import HOLE
@@ -29,6 +33,24 @@ def _is_dead(flow: Flow, place: Placed) -> bool:
 
     is_dispatched = any(HOLE in command.program for command in flow.commands)
     return not (is_dispatched or is_sourced(flow) or may_be_sourced(flow))
+
+
+def is_a_precaution(flow: Flow, query: Placed, test: Placed) -> bool:
+    """It stands in a script that builds or changes things, and neither that nor its function is named as a check."""
+    if not isinstance(query, Command) or query.facts.kind == "check":
+        return False
+    for place in (query, test):
+        functions = (region.name for region in place.region.outward() if region.scope is Scope.FUNCTION)
+        names = (*functions, place.fragment.text.file.path.rpartition("/")[2])
+        is_named = any(speaks_of(topic, name) for name in names for topic in ("check", "gate"))
+        if is_named or place.context.job or place.fragment.role not in ("script", "library"):
+            return False
+    return _does_other_work(flow)
+
+
+@once_per_flow
+def _does_other_work(flow: Flow) -> bool:
+    return any(one.facts.kind == "build" or action_of(flow, one) for one in flow.commands)
 
 
 def is_in_test(flow: Flow, place: Placed) -> bool:

@@ -23,6 +23,7 @@ Tone = Literal[
     "bound",
     "advisory",
     "overwriting",
+    "damage",
     "leniency",
     "aside",
     "serving",

@@ -42,6 +42,7 @@ Trait = Literal[
     "limits_time",
     "prints_one",
     "undoes_little",
+    "checks_all_by_default",
     "unpacks",
     "remakes_all",
     "runs_containers",

@@ -113,6 +113,8 @@ def likelihood_of_no_answer(command: Command, *, has_fallback: bool = False) -> 
         is_local = is_local or runs_its_input(command)
     if is_local:
         return Likelihood.LOCAL
+    if facts.kind == "script" and not has_fallback:
+        return Likelihood.SCRIPT
     return Likelihood.PROBE if command.stderr == "hidden" and not has_fallback else Likelihood.QUERY
 
 

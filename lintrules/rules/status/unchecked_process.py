@@ -84,6 +84,6 @@ def _failure(launch: Launch) -> tuple[Source, Fails | Gives]:
         return Source(command, likelihood_of_work(command)), Fails({**signs, launch.stdout: ""})
     likelihood = likelihood_of_no_answer(command)
     # To take the output and leave the status is a habit, and mostly a chosen one.
-    return Source(command, Likelihood.PROBE if likelihood is Likelihood.QUERY else likelihood), Gives(
-        {launch.stdout: ""}, signs
-    )
+    if likelihood in (Likelihood.QUERY, Likelihood.SCRIPT):
+        likelihood = Likelihood.PROBE
+    return Source(command, likelihood), Gives({launch.stdout: ""}, signs)

@@ -17,7 +17,6 @@ from lintrules.ir.evaluation import NOTHING, UNSURE, is_empty
 from lintrules.ir.graph import Act, Call, Effect, Op, Placed, Region, Scope, Value
 from lintrules.ir.values import likely_text, plain, upstream
 from lintrules.knowledge.commands import ACTIONS
-from lintrules.sources.commands import likelihood_of_no_answer
 from lintrules.sources.fallbacks.failures import Failure
 from lintrules.sources.fallbacks.measurements import gives_many
 from lintrules.sources.fallbacks.placeholders import is_taken_for_an_answer, zeros_read_alone
@@ -101,8 +100,7 @@ def likelihood_with(fallback: Fallback, failure: Failure) -> Likelihood:
         return fallback.likelihood
     if fallback.is_written or not isinstance(failure.step, Command) or failure.likelihood is not Likelihood.QUERY:
         return failure.likelihood
-    is_hidden = likelihood_of_no_answer(failure.step) is Likelihood.PROBE
-    return Likelihood.PROBE if is_hidden else failure.likelihood
+    return Likelihood.PROBE if failure.step.stderr == "hidden" else failure.likelihood
 
 
 def _is_for_many(fallback: Fallback, failure: Failure) -> bool:
