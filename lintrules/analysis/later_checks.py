@@ -154,7 +154,14 @@ def _may_refuse(command: Command, supposition: Supposition) -> bool:
     if facts.takes_empty and command.stdin in supposition.affected:
         return False
     given = [value for value in (*command.arguments, command.stdin) if value in supposition.affected and value]
-    return facts.kind in ("check", "script", "unknown") or any(supposition.value(one) is not UNSURE for one in given)
+    if facts.kind in ("check", "script", "unknown") or facts.interpreter or any(map(_is_picked_out, given)):
+        return True
+    return any(supposition.value(one) is not UNSURE for one in given)
+
+
+def _is_picked_out(argument: Value) -> bool:
+    """It is what a search finds in a log, and so may be nothing."""
+    return argument.name == "captured" and argument.inputs[0].op is Op.FILTER
 
 
 def _gets_a_log(command: Command, supposition: Supposition) -> bool:

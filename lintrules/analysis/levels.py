@@ -130,7 +130,7 @@ _OUTLAST_A_WARNING = (SinkKind.DESTROYS, SinkKind.VERDICT)
 _CLAIMS = (SinkKind.VERDICT, SinkKind.ALL_CLEAR, SinkKind.TOTAL, SinkKind.ANSWERS, SinkKind.COUNTED)
 _UNTRUSTED = (SinkKind.USED, SinkKind.ESCAPES)
 """Nothing in sight relies on the result, so a warning is all that can be asked for."""
-_SELDOM_ALONE = (Likelihood.ROUTINE, Likelihood.INSTALLER)
+_SELDOM_ALONE = (Likelihood.ROUTINE, Likelihood.INSTALLER, Likelihood.UNKNOWN)
 """Such work is done for the sake of what follows, which then mostly fails too."""
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.EMPTY, Likelihood.CHECK)
 _WEAK_SOURCES = {

@@ -100,7 +100,11 @@ def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
         reader = value.step
         if value.op is not Op.FILTER or not isinstance(reader, Command):
             continue
-        if is_tested(whole_status(reader), "if") or (reports and not _share_a_pipe(work, reader)):
+        if (
+            is_tested(whole_status(reader), "if")
+            or is_tested(reader.ok, "&&")
+            or (reports and not _share_a_pipe(work, reader))
+        ):
             yield Handler(Handling.MAY_STOP, reader)
     is_told = reports or (isinstance(work, Command) and work.stderr == "merged")  # A script gets its errors.
     commands = (step for step in failure.steps if isinstance(step, Command)) if is_told else ()
@@ -115,7 +119,16 @@ def _after_work(flow: Flow, work: Placed, failure: Supposition) -> Iterator[Sink
         runs = failure.runs(effect.region)
         if runs is False or not failure.reaches(effect):
             continue
-        if has_product and ships(flow, effect) and not (_share_a_pipe(work, effect) and _needs_input(effect)):
+        # Another job must be handed the product, and may refuse it. It goes ahead on a check's word alone.
+        is_at_hand = (
+            effect.context.job is work.context.job or not isinstance(work, Command) or work.facts.kind == "check"
+        )
+        if (
+            has_product
+            and is_at_hand
+            and ships(flow, effect)
+            and not (_share_a_pipe(work, effect) and _needs_input(effect))
+        ):
             yield Sink(SinkKind.SHIPS, effect, effect)
         if runs and _builds_on(work, kind_of(flow, effect)):
             yield Sink(SinkKind.BUILDS_ON, effect, effect)

@@ -77,6 +77,17 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: UNSURE, **logs})
 
 
+def reliance_on(flow: Flow, source: Source, scenario: Fails | Gives) -> str:
+    """What must be assumed where the work is a request or a script of unknown purpose, and CI is not seen to run it."""
+    work = source.place
+    is_work = isinstance(scenario, Fails) and source.likelihood is Likelihood.WORK
+    if not is_work or not isinstance(work, Command) or work.launcher or work.facts.kind not in ("script", "download"):
+        return ""
+    from lintrules.sources.checks.purposes import RELIED_ON, is_run_by_hand
+
+    return RELIED_ON * is_run_by_hand(flow, work)
+
+
 def waits_after(flow: Flow, job: Placed) -> list[Command]:
     """The later `wait`s in the same script or step."""
     return [wait for wait in _waits(flow) if wait.order > job.order and wait.context is job.context]

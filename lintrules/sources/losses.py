@@ -98,6 +98,8 @@ def _may_be_dropped(command: Command) -> bool:
     is_cd = command.facts.like == "cd"
     if command.understood or not (_is_work(command) or is_cd or _is_passed_in(command)):
         return False
+    if _mends(command):
+        return False
     if command.language == "plan" and not command.fragment.advisory:
         return False  # The host reads an action's status.
     pipeline = command.pipeline
@@ -109,6 +111,13 @@ def _may_be_dropped(command: Command) -> bool:
         return False
     is_asserted = any(isinstance(user, Effect) and user.act is Act.ASSERT for user in command.ok.users)
     return not (is_asserted and command.region.nearest(Scope.PROCESS) is command.context.region)
+
+
+def _mends(command: Command) -> bool:
+    """A checker that is told to fix what it finds is run for its edits."""
+    checker = command.facts.checker
+    is_told = checker.rewrites(command.argv[1:]) if checker else "fix" in words_in(command.title)
+    return command.facts.kind == "check" and is_told
 
 
 def _is_work(command: Command) -> bool:

@@ -223,7 +223,9 @@ def _absent_pipe_status(flow: Flow, code: Value) -> Iterator[tuple[Value, Overwr
 
 def _pipeline_before(flow: Flow, code: Value) -> Pipeline | None:
     earlier = flow.pipelines[: bisect_left(flow.pipelines, code.order, key=lambda pipeline: pipeline.order)]
-    return next((pipeline for pipeline in reversed(earlier) if pipeline.context is code.context), None)
+    own = [pipeline for pipeline in earlier if pipeline.context is code.context]
+    # One that runs inside a stage of another ends before that does.
+    return max(own, key=lambda pipeline: pipeline.stages[-1].ok.order, default=None)
 
 
 def _stale_pipe_status(flow: Flow, code: Value) -> Overwrite | None:

@@ -23,6 +23,8 @@ from lintrules.tuples import NamedTuple
 
 Arms = Sequence[tuple[Sequence[Guard], Callable[[], Value]]]
 
+_Ending = tuple[Shell, str | None, Sequence[Value], Region]
+
 
 class Outcome(NamedTuple):
     output: Value
@@ -177,13 +179,13 @@ class Tracer(ABC):
         if self.builder.context.caller is not None:
             arms = _open_arms(arms)
         options, folder, status, stages = self.options, self.folder, self.status, self.stages
-        endings: list[tuple[Shell, str | None, Sequence[Value]]] = []
+        endings: list[_Ending] = []
 
         def from_the_start(trace: Callable[[], Value]) -> Value:
             self.options, self.folder, self.status, self.stages = options, folder, status, stages
             result = trace()
             if self.builder.region.leaves is None:
-                endings.append((self.options, self.folder, self.stages))
+                endings.append((self.options, self.folder, self.stages, self.builder.region))
             return result
 
         fork = self.builder.branch(node, name, [(guards, partial(from_the_start, trace)) for guards, trace in arms])
@@ -191,8 +193,18 @@ class Tracer(ABC):
             self.options = max((ending[0] for ending in endings), key=lambda shell: (shell.pipefail, shell.errexit))
             folders = {ending[1] for ending in endings}
             self.folder = endings[0][1] if len(folders) == 1 or name == "&&" else None
-            self.stages = endings[0][2]
+            self.stages = self._either_stages(node, endings) if name in ("if", "case") else endings[0][2]
         return None if name in ("&&", "||") else fork.result()
+
+    def _either_stages(self, node: Any, endings: Sequence[_Ending]) -> Sequence[Value]:
+        """PIPESTATUS after several arms that each end in a pipe is that of the one which ran."""
+        piped = [(arm, stages) for _, _, stages, arm in endings if len(stages) > 1]
+        if len(piped) < 2:
+            return piped[0][1] if piped else endings[0][2]
+        return [
+            self.builder.merge(node, [(arm, stages[index]) for arm, stages in piped if index < len(stages)])
+            for index in range(max(len(stages) for _, stages in piped))
+        ]
 
     def _inherited(self, node: Any, name: str) -> Value:
         if is_root_variable(name):

@@ -37,6 +37,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lintrules.analysis.effects import announces_success_after
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Fails, Hazard, Mark, Reaches, Repair, Source
 from lintrules.analysis.setting import is_in_test
@@ -79,15 +80,18 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             marks.insert(0 if is_first else 1, Mark(loss.where.span, "this decides the status instead"))
         if call := call_that_names(flow, command):
             marks.insert(0, Mark(call.span, "this does not look at the status"))
+        likelihood = _likelihood(flow, command, loss)
         yield Hazard(
-            Source(command, _likelihood(flow, command, loss)),
+            Source(command, likelihood),
             marks[0],
             Fails(loss.given or {}),
             f"{loss.why}: if {name_of(command)} fails, that is lost",
             Repair(loss.help),
             tuple(marks[1:]),
             status=loss.status,
-            assumes="the shell has `set -e` off" * command.options_unsure,
+            assumes="the shell has `set -e` off"
+            if command.options_unsure
+            else _reliance(flow, command, loss, likelihood),
             subject=command.span,
             group=(command.context, command.launcher) if command.fragment.role == "step" else None,
         )
@@ -124,6 +128,17 @@ def _likelihood(flow: Flow, command: Command, loss: Loss) -> Likelihood:
         command.facts.kind != "script" or bool(command.callee and loss.status and not command.errexit_suspended)
     )
     return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
+
+
+def _reliance(flow: Flow, command: Command, loss: Loss, likelihood: Likelihood) -> str:
+    """A plain list of commands, in a script that is not named as a gate, may be meant to be read as it runs."""
+    is_plain = command.shell is not None and not command.shell.errexit and not loss.is_wanted
+    if likelihood is not Likelihood.CHECK or not is_plain or command.launcher or command.fragment.role == "step":
+        return ""
+    from lintrules.sources.checks.purposes import RELIED_ON, is_a_hook, is_named_a_gate, is_run_by_hand
+
+    gives_a_verdict = is_named_a_gate(command) or is_a_hook(command) or announces_success_after(command)
+    return RELIED_ON * (not gives_a_verdict and is_run_by_hand(flow, command))
 
 
 def _is_a_suite_in_ci(flow: Flow, script: Command) -> bool:

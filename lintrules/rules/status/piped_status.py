@@ -50,7 +50,7 @@ from lintrules.ir.commands import Command, Pipeline, Stage
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow
 from lintrules.ir.values import path_key
-from lintrules.sources.commands import PROCESS_SIGNS, can_fail, failure_of, first_traces
+from lintrules.sources.commands import PROCESS_SIGNS, can_fail, failure_of, first_traces, reliance_on
 
 PYTHON_SIGNS = PROCESS_SIGNS
 
@@ -74,7 +74,9 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
                 partial(turn_pipefail_on, flow, pipeline),
                 (Mark(pipeline.span_of(pipeline.stages[-1]), "the status is this one's"),),
                 status=pipeline.ok,
-                assumes="the shell has pipefail off" * pipeline.options_unsure,
+                assumes="the shell has pipefail off"
+                if pipeline.options_unsure
+                else reliance_on(flow, source, scenario),
                 subject=pipeline.span_of(stage),
                 group=_step_that_logs(pipeline),
             )

@@ -49,6 +49,11 @@ def is_meant_as_a_check(placed: Placed) -> bool:
     return any(word_of("examined", text_of(one.value)) for one in effects if one.act is Act.PRINT and one.value)
 
 
+def is_a_hook(placed: Placed) -> bool:
+    """It is named as one whose failure stops a commit or a push."""
+    return unit_name(placed).startswith(("pre-", "commit-msg"))
+
+
 def _drives_tests(placed: Placed) -> bool:
     """As `tests/run.sh` does."""
     folder, name = os.path.split(placed.fragment.text.file.path)
@@ -86,6 +91,11 @@ def is_near(first: Placed, last: Placed) -> bool:
     start, end = first.span, last.span
     is_after = start.file is end.file and start.start <= end.start and first.fragment is last.fragment
     return is_after and end.file.position(end.end)[0] - start.line < _NEAR
+
+
+def is_run_by_hand(flow: Flow, placed: Placed) -> bool:
+    """A script or a task that CI is not seen to run. Whoever starts it sees its errors, and may not want its status."""
+    return placed.fragment.role != "typed" and placed.fragment.host != "docker" and not is_in_ci(flow, placed)
 
 
 def is_in_ci(flow: Flow, placed: Placed) -> bool:
