@@ -78,10 +78,10 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
 
 
 def reliance_on(flow: Flow, source: Source, scenario: Fails | Gives) -> str:
-    """What must be assumed where the work is a request or a script of unknown purpose, and CI is not seen to run it."""
+    """What must be assumed where the work is a script of unknown purpose, and CI is not seen to run it."""
     work = source.place
     is_work = isinstance(scenario, Fails) and source.likelihood is Likelihood.WORK
-    if not is_work or not isinstance(work, Command) or work.launcher or work.facts.kind not in ("script", "download"):
+    if not is_work or not isinstance(work, Command) or work.launcher or work.facts.kind != "script":
         return ""
     from lintrules.sources.checks.purposes import RELIED_ON, is_run_by_hand
 
