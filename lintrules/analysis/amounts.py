@@ -92,7 +92,13 @@ def partial_list(flow: Flow, source: Placed, scenario: Partial) -> Iterator[Outc
             outcome = _misread(flow, source, reading, scenario.cap)
         else:
             continue
-        yield outcome._replace(sinks=[_as_work(sink, items) for sink in outcome.sinks])
+        yield outcome._replace(sinks=[_as_asked(_as_work(sink, items)) for sink in outcome.sinks])
+
+
+def _as_asked(sink: Sink) -> Sink:
+    """To whoever types a search, "none" is the answer."""
+    is_answer = sink.kind is SinkKind.SAYS_NONE and sink.place.fragment.role == "typed"
+    return sink._replace(kind=SinkKind.ANSWERS) if is_answer else sink
 
 
 def _as_work(sink: Sink, items: Value) -> Sink:
@@ -234,7 +240,7 @@ def _handed_on(flow: Flow, reading: Reading, step: Effect) -> Iterator[Sink]:
         if is_json and reading.shape.search and step.name == "stdout" and step.fragment.role == "script":
             yield Sink(SinkKind.ESCAPES, step, step)
         elif reading.is_a_typed_search:
-            yield Sink(SinkKind.SAYS_NONE, step, step)
+            yield Sink(SinkKind.SAYS_NONE, reading.result, step)
     elif role is not None:
         titles = [spoken(text_of(step.target).rpartition("/")[2])] if step.target else function_names(step)
         is_called_all = any(sounds_like("whole", title) for title in titles)

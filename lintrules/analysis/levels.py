@@ -84,27 +84,27 @@ RUNS_ON       .           .       .         .            .            .         
 _IF_NOTHING_FAILS = """
               CERTAIN  EMPTY  PARTIAL  UNSEEN  SELDOM  CHOSEN  HISTORY  WINDOW  DEFAULTED  OFFSET  PRESUMED  CRAFTED
 DESTROYS      D        D      D        s       s       s       s        s       D          s       D         D
-GATE_PASSES   D        D      D        s       s       s       D        s       D          s       D         D
-VERDICT       D        D      D        s       s       s       D        s       D          s       D         D
-SHIPS         D        D      D        s       s       s       s        s       s          s       s         s
-SKIPS_CHECK   D        D      D        s       s       s       s        s       D          s       s         D
-ENDS_WAIT     D        D      D        s       s       s       .        .       s          .       s         D
-SKIPS_RETRY   D        D      D        s       s       s       .        .       s          .       s         s
-DUPLICATES    D        D      D        s       s       s       s        s       D          s       s         s
-ALL_CLEAR     D        D      D        s       s       s       D        s       D          s       D         D
-ANNOUNCED     D        D      s        s       s       s       .        .       s          .       s         s
+GATE_PASSES   D        s      D        s       s       s       D        s       D          s       D         D
+VERDICT       D        s      D        s       s       s       D        s       D          s       D         D
+SHIPS         D        s      D        s       s       s       s        s       s          s       s         s
+SKIPS_CHECK   D        s      D        s       s       s       s        s       D          s       s         D
+ENDS_WAIT     D        s      D        s       s       s       .        .       s          .       s         D
+SKIPS_RETRY   D        s      D        s       s       s       .        .       s          .       s         s
+DUPLICATES    D        s      D        s       s       s       s        s       D          s       s         s
+ALL_CLEAR     D        s      D        s       s       s       D        s       D          s       D         D
+ANNOUNCED     D        s      s        s       s       s       .        .       s          .       s         s
 TOTAL         D        s      D        D       s       D       s        s       D          D       s         s
 ANSWERS       D        D      D        D       s       s       .        .       s          .       s         s
-SUCCEEDS      D        D      s        s       s       s       .        .       s          .       s         s
-BUILDS_ON     D        D      s        s       s       s       .        .       s          .       s         s
-DEPLOYS       D        D      D        s       s       s       s        s       s          s       s         s
+SUCCEEDS      D        s      s        s       s       s       .        .       s          .       s         s
+BUILDS_ON     D        s      s        s       s       s       .        .       s          .       s         s
+DEPLOYS       D        s      s        s       s       s       s        s       s          s       s         s
 COUNTED       D        s      D        s       s       s       .        .       s          .       s         s
-STORED        D        D      s        s       s       s       .        .       s          .       s         s
-SWEEPS        D        D      D        s       s       s       .        .       s          .       s         s
-FALSE_ALARM   D        D      s        s       s       .       .        .       .          .       s         s
-ACTS          D        D      D        s       s       s       s        s       s          s       s         s
-SAYS_NONE     D        D      D        s       s       s       .        .       s          .       s         s
-SKIPS_WORK    D        D      s        s       s       s       .        .       s          .       s         s
+STORED        D        s      s        s       s       s       .        .       s          .       s         s
+SWEEPS        D        s      D        s       s       s       .        .       s          .       s         s
+FALSE_ALARM   D        s      s        s       s       .       .        .       .          .       s         s
+ACTS          D        s      D        s       s       s       s        s       s          s       s         s
+SAYS_NONE     D        s      s        s       s       s       .        .       s          .       s         s
+SKIPS_WORK    D        s      s        s       s       s       .        .       s          .       s         s
 DECIDES       D        s      s        s       s       .       s        .       .          .       s         s
 USED          s        s      s        s       .       .       .        .       .          .       s         .
 ESCAPES       s        s      s        s       s       s       .        .       .          .       s         s
@@ -135,7 +135,7 @@ _SELDOM_ALONE = (Likelihood.ROUTINE, Likelihood.INSTALLER, Likelihood.UNKNOWN)
 _NEEDS_NO_FAILURE = (Likelihood.CERTAIN, Likelihood.EMPTY, Likelihood.CHECK)
 _WEAK_SOURCES = {
     Likelihood.TOLERATED: "the author may mean the check to be advisory",
-    Likelihood.EMPTY: "it takes an empty list, and no decision rests on the number",
+    Likelihood.EMPTY: "it takes an empty list, which the code does not seem to expect",
     Likelihood.SELDOM: "such a list mostly stays below its cap",
     Likelihood.HISTORY: "what is looked for is mostly on the first page",
     Likelihood.WINDOW: "that part may be all that is meant",

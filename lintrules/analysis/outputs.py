@@ -102,6 +102,8 @@ def _kind(flow: Flow, use: Use, effect: Effect, source: Placed, is_number: bool)
             return SinkKind.ANSWERS
         kind = _handed_to(flow, use, effect)
         return SinkKind.USED if is_number and kind in _MISSED_ITEMS else kind
+    if effect.act is Act.STORE and effect.fragment.role == "value" and not effect.name:
+        return SinkKind.USED  # It is put into a command of its host's, and not followed there.
     is_read_back = effect.act is Act.WRITE and any(_is_read(user) for user in use.path[-1].users)
     if use.role is Role.WRITTEN and is_read_back:
         return None

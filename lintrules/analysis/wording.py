@@ -49,7 +49,7 @@ def consequence(sink: Sink) -> str:
         return "arithmetic on it is an error"
     if sink.kind is SinkKind.USED and sink.effect is None:
         return "a test on it may go either way"
-    if sink.kind is SinkKind.SAYS_NONE and sink.place is sink.effect:
+    if sink.kind is SinkKind.ANSWERS and sink.effect not in (None, sink.place):
         return "no match reads as there being none"
     unit = _UNITS.get(sink.place.fragment.role, "script")
     if sink.kind is SinkKind.STORED and sink.effect is not None and sink.effect.name in _ENVIRONMENT:

@@ -8,10 +8,11 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any
 
-from lintrules.analysis.counts import thresholds
+from lintrules.analysis.counts import Threshold, thresholds
 from lintrules.analysis.effects import runs_per_item
 from lintrules.analysis.evidence import Likelihood
 from lintrules.analysis.labels import label_of
+from lintrules.analysis.lists import keeps_all
 from lintrules.analysis.setting import is_in_test
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import REPORTED, as_data, as_input, downstream, uses
@@ -175,8 +176,17 @@ def _empty_as_one(count: LineCount) -> Miscount | None:
     if not Supposition(given).reaches(count.number):
         return None
     idiom = Idiom.EMPTY_PIECE if count.method == "pieces" else Idiom.EMPTY_LINE
-    likelihood = Likelihood.CERTAIN if 0 in _limits(count.number) else _chance_of_none(text)
+    # With no filter on the way the count is never 0, so to ask whether it is can have only one answer.
+    asks_if_none = any(one.needs == 1 and not _is_exactly_one(one) for one in thresholds(count.number))
+    is_sifted = (
+        any(one.name == "grep" and not keeps_all(one) for one in since.chain) or count.number.detail == "inverted"
+    )
+    likelihood = Likelihood.CERTAIN if asks_if_none and not is_sifted else _chance_of_none(text)
     return Miscount(idiom, count.number, [(1, 0)], likelihood, given)
+
+
+def _is_exactly_one(test: Threshold) -> bool:
+    return test.operator in ("==", "!=") and integer_of(test.other) == 1
 
 
 def _never_empty(pieces: Value) -> Miscount | None:
@@ -188,7 +198,10 @@ def _never_empty(pieces: Value) -> Miscount | None:
     may_shrink = any(isinstance(user, Call) and user.receiver is pieces for user in pieces.users)
     if not is_asked or may_shrink or _is_tested(pieces, _forms(pieces)[-1]):
         return None
-    return Miscount(Idiom.NEVER_EMPTY, pieces, [([""], [])], _chance_of_none(pieces))
+    chance = _chance_of_none(pieces)
+    return Miscount(
+        Idiom.NEVER_EMPTY, pieces, [([""], [])], Likelihood.CERTAIN if chance is Likelihood.EMPTY else chance
+    )
 
 
 def _forms(text: Value) -> list[Value]:

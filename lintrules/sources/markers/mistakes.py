@@ -80,7 +80,15 @@ def _closes_at_once(cut: Cut) -> bool:
     marker = cut.marker
     if not isinstance(cut.at, Command) or cut.at.facts.like != "awk" or marker.end is None or WILD in marker.text:
         return False
-    return bool(marker.pattern.search(marker.text) and marker.end.search(marker.text))
+    return bool(marker.pattern.search(marker.text) and marker.end.search(marker.text)) and _has_one_rule(cut.at)
+
+
+def _has_one_rule(awk: Command) -> bool:
+    """Otherwise another may be what picks the lines."""
+    script, nested = " ".join(one.text for one in awk.options.operands[:1]), 1
+    while nested:
+        script, nested = re.subn(r"\{[^{}]*\}", "\n", script)
+    return all(rule.strip(" ;") in ("", "END") for rule in script.strip().split("\n")[1:])
 
 
 def _risk(cut: Cut, language: FileLanguage | None, *, is_named: bool) -> Risk | None:

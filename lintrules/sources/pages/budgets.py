@@ -78,6 +78,8 @@ def _is_no_budget(value: Value) -> bool:
             return True
         if one.op in (Op.OUTPUT, Op.CALL) and _name(one) not in paging.words("counters"):
             return True
+        if one.language == "jq":
+            return True
         is_fixed = number_of(one) is not None
         if not is_fixed and any(paging.says("page-totals", name) for name in (one.name, *one.names)):
             return True
