@@ -100,11 +100,7 @@ def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
         reader = value.step
         if value.op is not Op.FILTER or not isinstance(reader, Command):
             continue
-        if (
-            is_tested(whole_status(reader), "if")
-            or is_tested(reader.ok, "&&")
-            or (reports and not _share_a_pipe(work, reader))
-        ):
+        if is_tested(whole_status(reader), "if") or (reports and not _share_a_pipe(work, reader)):
             yield Handler(Handling.MAY_STOP, reader)
     is_told = reports or (isinstance(work, Command) and work.stderr == "merged")  # A script gets its errors.
     commands = (step for step in failure.steps if isinstance(step, Command)) if is_told else ()
