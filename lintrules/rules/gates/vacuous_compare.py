@@ -199,6 +199,8 @@ def _of_two_gaps(flow: Flow, comparison: Value) -> Iterator[Hazard]:
             continue
         if Supposition(given).truth(comparison) == (comparison.name == "=="):
             likelihood = likelihood_of_both(flow, left, right)
+            if likelihood is Likelihood.LOCAL and left.cause != right.cause:
+                continue  # Two unlike accidents at once.
             signs = signs_of(flow, left, comparison) | signs_of(flow, right, comparison)
             when = _GAPS[left.cause][0] if left.cause == right.cause else "both sides come out empty"
             passes = Passes(

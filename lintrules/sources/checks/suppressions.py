@@ -42,7 +42,8 @@ def _suppressed(flow: Flow) -> Iterator[tuple[Command, DeadEnd, str]]:
     """Each with the words for what suppresses it."""
     for check, end in unjudged_checks(flow):
         if is_advisory(check.context):
-            if not is_seen(end):
+            checker = checker_of(flow, check)
+            if not is_seen(end) and not (checker and checker.only_reports):  # That fails for no finding anyway.
                 yield check, end, "its step may fail" if check.context.job else "its line may fail"
         elif _fallback(end) and (not is_seen(end) or _last_of_chain(check, end) or _excuse_for_guard(check, end)):
             yield check, end, "`||` takes its status"

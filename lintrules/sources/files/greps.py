@@ -87,7 +87,7 @@ def files_read(command: Command) -> list[Value]:
 def narrowed(command: Command, reach: Reach) -> Reach:
     """Less the files that the command's own flags leave out."""
     if command.facts.pathspecs:
-        left_out = [operand.text for operand in command.options.operands if _excluded_spec(operand.text)]
+        left_out = [operand.text for operand in command.options.operands if excluded_spec(operand.text)]
         return _without(reach, left_out)
     globs = _globs(command, "--include", "-g", "--glob", "--iglob")
     wanted = [glob for glob in globs if not glob.startswith("!")]
@@ -104,22 +104,22 @@ def narrowed(command: Command, reach: Reach) -> Reach:
 def pathspecs(project: Project, command: Command, specs: Sequence[str]) -> list[Reach]:
     """In git's patterns, `*` spans folders."""
     reaches = []
-    wanted = [spec for spec in specs if not _excluded_spec(spec)]
+    wanted = [spec for spec in specs if not excluded_spec(spec)]
     for spec in wanted if wanted or specs else ["."]:
         for reach in reaches_of(project, command.folder, spec, deep=True):
             if "*" in reach.glob:
                 folder = Reach(posixpath.dirname(reach.glob.partition("*")[0]) or ".", True).limited_to([reach.glob])
                 reach = folder.where(partial(name_matches, reach.glob), [posixpath.basename(reach.glob)], command)
-            reaches.append(_without(reach, [spec for spec in specs if _excluded_spec(spec)]))
+            reaches.append(_without(reach, [spec for spec in specs if excluded_spec(spec)]))
     return reaches
 
 
-def _excluded_spec(spec: str) -> str:
+def excluded_spec(spec: str) -> str:
     return next((spec.removeprefix(sign) for sign in (":!", ":^", ":(exclude)") if spec.startswith(sign)), "")
 
 
 def _without(reach: Reach, specs: Sequence[str]) -> Reach:
-    globs = [_excluded_spec(spec).rstrip("/") + ending for spec in specs for ending in ("", "/*")]
+    globs = [excluded_spec(spec).rstrip("/") + ending for spec in specs for ending in ("", "/*")]
     return reach.where(lambda path: not any(name_matches(glob, path) for glob in globs)) if globs else reach
 
 

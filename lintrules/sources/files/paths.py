@@ -35,6 +35,9 @@ def read_by(flow: Flow, file: Value) -> Coverage:
     if not isinstance(command, Command) or command.facts.like != "grep":
         return covered_by(flow, file.inputs[0], file)
     reaches = covered_by(flow, file.inputs[0], file, deep=greps.recurses(command)).reaches
+    specs = [likely_text(one.inputs[0]) for one in greps.files_read(command)] if command.facts.pathspecs else []
+    if specs and all(map(greps.excluded_spec, specs)):  # With nothing else, they are taken from the whole folder.
+        reaches = greps.pathspecs(flow.project, command, ["."])
     return Coverage(flow.project, [greps.narrowed(command, reach) for reach in reaches])
 
 

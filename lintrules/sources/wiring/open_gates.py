@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Reaches, Repair, Source
 from lintrules.ir.graph import Flow
 from lintrules.ir.units import Unit, Wiring, ancestors_of
+from lintrules.knowledge.tables import table
 from lintrules.knowledge.wiring import is_named_like
 from lintrules.sources.wiring.conditions import is_sometimes_tolerated, listed, may_run_on
 from lintrules.sources.wiring.gate_jobs import Gate, gates_in, is_tested
@@ -37,6 +39,8 @@ def _leaks(flow: Flow, wiring: Wiring, gate: Gate) -> Iterator[Hazard]:
     missed = [one for one in counted if not failures[one].may_fail(job)]
     needs = [one for one in job.needs if one in failures]
     if needs and all(failures[one].skips(job) for one in needs):
+        if _must_succeed(flow, job):
+            return
         message = f"if a job that {name} needs fails, {name} is skipped, and a skipped job passes a required check"
         advice = "give the job `if: always()`" + ("" if gate.judges else f", and {_STEP}")
         yield _hazard(gate, "skipped when a job that it needs fails", message, advice)
@@ -70,6 +74,15 @@ def _leaks(flow: Flow, wiring: Wiring, gate: Gate) -> Iterator[Hazard]:
             f"{name} passes if {which} is cancelled or runs out of time: that result is `cancelled`, not `failure`"
         )
         yield _hazard(gate, "lets a cancelled job pass", message, "fail for `cancelled` as well as for `failure`")
+
+
+def _must_succeed(flow: Flow, job: Unit) -> bool:
+    """A merge bot waits for it, and takes no skip for a success."""
+    names = "|".join(re.escape(name) for name in names_of(job) if name)
+    rows = table("wiring")["merge_bot"]
+    return any(
+        flow.project.search(file, row["requires"].replace("NAME", names)) for row in rows for file in row["files"]
+    )
 
 
 def _tolerated_needs(flow: Flow, gate: Gate) -> Iterator[Hazard]:

@@ -47,6 +47,12 @@ class Guards:
     def anything_is_tested(self) -> bool:
         return any(value.op in (Op.FILE, Op.CALL, Op.STATUS, Op.EXISTS, Op.OUTPUT) for value in self._grounds)
 
+    @property
+    def runs_once(self) -> bool:
+        """It runs only while some file is absent, as a marker of the first run is."""
+        tests = (test for test, truth in self._grounds.items() if test.op is Op.EXISTS and truth is False)
+        return any(test.name != "program" for test in tests)
+
     @cached_property
     def target_is_read(self) -> bool:
         """This makes the write the end of a read-modify-write."""

@@ -107,6 +107,8 @@ def _unguarded(flow: Flow, remark: Remark, claim: Assurance, tied: Tied) -> Reas
         if guards.anything_is_tested:
             return None
         assumes = "the check that the comment mentions is not made elsewhere"
+    if assumes and likelihood is Likelihood.LOCAL:
+        return None
     keeps_some = claim.kind in _OF_EDITS and guards.target_is_read
     races = is_of_writers or is_update
     return Reassurance(remark.span, claim, write, tied.span, races, keeps_some, likelihood, assumes)
@@ -125,7 +127,7 @@ def _likelihood(flow: Flow, claim: Assurance, tied: Tied, guards: Guards) -> Lik
     if claim.kind == "kept":  # Any other content may have been merged out of sight.
         return _of_a_rerun(claim, tied) if write.loss == "overwrite" and _is_fixed(write) else None
     if claim.kind == "repeatable":
-        return _of_a_rerun(claim, tied)
+        return None if guards.runs_once else _of_a_rerun(claim, tied)
     if claim.kind == "alone" and write.loss == "delete" and not guards.target_is_read:
         return Likelihood.LOCAL  # A lock protects an update. With nothing read first, there is none.
     is_output = write.loss in OF_FILES and write.targets and all(is_called("output", one) for one in write.targets)
