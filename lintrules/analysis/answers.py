@@ -8,8 +8,8 @@ from typing import Any
 from lintrules.analysis.contributions import where_it_decides
 from lintrules.analysis.decisions import decided
 from lintrules.analysis.dominance import asked_again
-from lintrules.analysis.effects import kind_of
-from lintrules.analysis.evidence import Handler, Likelihood, SinkKind
+from lintrules.analysis.effects import complains, kind_of
+from lintrules.analysis.evidence import Handler, Handling, Likelihood, SinkKind
 from lintrules.analysis.grades import passing_verdicts
 from lintrules.analysis.handling import handlers
 from lintrules.analysis.hazard import Sink, Unfinished
@@ -52,6 +52,10 @@ def wrong_answer(
         found += asked_again(
             flow, source, failure, by_any_request=not any(outlasts_a_stop(one.kind) for one in reached)
         )
+        if any(one.handling is Handling.WARNS for one in found):  # One warning is held back, and another is given.
+            reached = [
+                one for one in reached if not (one.kind is SinkKind.ALL_CLEAR and one.effect and complains(one.effect))
+            ]
         return Outcome(reached, [one for one in found if not _is_spent(flow, one, source, given)], failure.exhausted)
 
     yield outcome(answered, sinks)

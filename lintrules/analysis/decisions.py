@@ -18,9 +18,11 @@ from lintrules.analysis.uses import Role, as_data, role_of, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import is_empty
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Scope, Value, effects_in
+from lintrules.ir.steps import line_of
 from lintrules.ir.values import number_of, plain, upstream
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.measurements import names
+from lintrules.knowledge.traits import has_trait
 
 _CHOICES = (Op.LOOPED, Op.MERGE)
 _MAX_DECISIONS = 16
@@ -76,7 +78,7 @@ def _objects(effect: Effect, loop: Loop) -> bool:
     if any(isinstance(one.step, Call) and one.step.name == "isinstance" for one in tests):
         return False
     is_failure = fails(effect) and effect.act is not Act.RETURN and effect.language != "jq"
-    return is_failure or (complains(effect) and not says("mishap", effect))
+    return is_failure or (complains(effect) and not says("mishap", effect) and not says("leniency", effect))
 
 
 def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
@@ -226,7 +228,9 @@ def _left_undone(flow: Flow, decision: Decision, supposition: Supposition) -> It
 
 
 def _skipped(flow: Flow, test: Value, work: Effect) -> Sink:
-    return Sink(SinkKind.SKIPS_CHECK if kind_of(flow, work) in ("check", "dump") else SinkKind.SKIPS_WORK, test, work)
+    kind = kind_of(flow, work)
+    is_a_backup = kind == "dump" and not (isinstance(work, Command) and has_trait("unpacks", line_of(work)))
+    return Sink(SinkKind.SKIPS_CHECK if kind == "check" or is_a_backup else SinkKind.SKIPS_WORK, test, work)
 
 
 def _answers(decision: Decision, effects: list[Effect]) -> Iterator[Sink]:

@@ -9,7 +9,7 @@ from lintrules.analysis.effects import complains, fails, kind_of, runs_per_item
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.labels import is_called_a_part, is_called_the_total, is_sentence
-from lintrules.analysis.stores import content_of, replaces_record
+from lintrules.analysis.stores import content_of, replaces_record, sends_nothing
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.frontends.http import request_of
@@ -39,12 +39,14 @@ def given_out(
     # On empty input jq prints nothing at all, and so no count.
     found = (use for use in found if not (_is_counted(use.path) and supposition.value(use.path[-1]) == ""))
     sinks = sinks_of(flow, found, source, is_number=is_number)
-    return (one._replace(kind=SinkKind.USED) if _checks_all(one, supposition) else one for one in sinks)
+    return (one._replace(kind=SinkKind.USED) if _is_harmless(one, supposition) else one for one in sinks)
 
 
-def _checks_all(sink: Sink, supposition: Supposition) -> bool:
-    """Given no paths, the checker takes the whole project."""
+def _is_harmless(sink: Sink, supposition: Supposition) -> bool:
+    """An empty document replaces no record, and some checkers that are given no path take the whole project."""
     check = sink.effect
+    if sink.kind is SinkKind.DESTROYS and check is not None:
+        return sends_nothing(check, supposition)
     if sink.kind is not SinkKind.SKIPS_CHECK or not isinstance(check, Command) or runs_per_item(check):
         return False
     is_given_none = all(supposition.value(one.value) == "" for one in check.options.operands)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 
 from lintrules.analysis.effects import runs_per_item
+from lintrules.analysis.supposition import Supposition
 from lintrules.frontends.http import request_of
 from lintrules.frontends.writes import Write, write_of, writes_in
 from lintrules.ir.commands import Command
@@ -179,6 +180,14 @@ def content_of(step: Effect) -> list[Value]:
     client = step.receiver if isinstance(step, Call) and (step.arguments or step.keywords) else None
     address = {client, *_leading_words(step)}
     return [one for one in (*fed, *operands_of(step)) if one not in address]
+
+
+def sends_nothing(write: Effect, supposition: Supposition) -> bool:
+    """The whole document that was to replace the record is empty, and so it is refused."""
+    if not isinstance(write, Command):
+        return False
+    documents = content_of(write) if request_of(write) else [write.stdin] if write.facts.needs_input else []
+    return any(one in supposition.affected and supposition.value(one) == "" for one in documents if one)
 
 
 def _leading_words(step: Effect) -> Iterator[Value]:

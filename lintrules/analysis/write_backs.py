@@ -12,7 +12,7 @@ from lintrules.analysis.origins import entry_of, origins
 from lintrules.analysis.outcome import Outcome
 from lintrules.analysis.refusal import refusal
 from lintrules.analysis.safeguards import is_only_on_failure, is_safeguarded
-from lintrules.analysis.stores import Replacement, record_replacements, replacements_of
+from lintrules.analysis.stores import Replacement, record_replacements, replacements_of, sends_nothing
 from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import as_input, downstream
 from lintrules.ir.commands import Command
@@ -48,6 +48,8 @@ def lost_data(flow: Flow, unread: Unread) -> Iterator[Outcome]:
     for replacement in islice(reached, _MAX_WRITES):
         write = replacement.effect
         if stop is not None and (stop.order < write.order or entry_of(stop) is not entry_of(write)):
+            continue
+        if sends_nothing(write, failed):
             continue
         made_from = origins(flow, replacement.content, write)
         if unread.answer in made_from:

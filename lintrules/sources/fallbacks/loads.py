@@ -239,7 +239,13 @@ def likelihood_of_loss(load: Load) -> Likelihood | None:
         return None
     is_seldom = load.cause in ("part", "type") or (load.cause == "access" and unread.path is not None)
     is_on_a_runner = unread.path is not None and read.context.job is not None  # The file is the job's own copy.
-    if is_seldom or is_on_a_runner or (isinstance(read, Command) and unread.path is None and read.facts.steady):
+    is_unforeseen = unread.path is not None and isinstance(read, Command) and not _is_excused(read)
+    if (
+        is_seldom
+        or is_on_a_runner
+        or is_unforeseen
+        or (isinstance(read, Command) and unread.path is None and read.facts.steady)
+    ):
         return Likelihood.LOCAL
     is_named = unread.path is not None and HOLE not in likely_text(unread.path).rpartition("/")[2]
     if not is_named and unread.path is not None:
