@@ -36,8 +36,9 @@ def given_out(
     flow: Flow, value: Value, source: Placed, supposition: Supposition, *, is_number: bool = False
 ) -> Iterator[Sink]:
     found = uses(value, lambda used, made: as_content(used, made) and supposition.carries(used, made))
-    # On empty input jq prints nothing at all, and so no count.
-    found = (use for use in found if not (_is_counted(use.path) and supposition.value(use.path[-1]) == ""))
+    # On empty input jq prints no count at all. Only whoever has typed the command takes that for an answer.
+    if source.fragment.role != "typed":
+        found = (use for use in found if not (_is_counted(use.path) and supposition.value(use.path[-1]) == ""))
     sinks = sinks_of(flow, found, source, is_number=is_number)
     return (one._replace(kind=SinkKind.USED) if _is_harmless(one, supposition) else one for one in sinks)
 
