@@ -99,10 +99,12 @@ def _vocabulary(search: Search, project: Project) -> tuple[str, bool]:
     paths = project.files(".", lambda _: True, search.named_in.split())
     if not 0 < len(paths) <= _MAX_FILES:
         return "", False
-    contents = {path: file.content for path in paths if (file := project.read(path))}
-    is_composed = any(re.search(search.composed, content) for content in contents.values())
-    unused = [] if is_composed else [path for path in contents if not re.search(search.path_counts_if, contents[path])]
-    # Splitting at white space first leaves far less for the pattern to read.
-    pieces = {piece for content in contents.values() for piece in re.sub(search.nameless, "", content).split()}
-    words = {*project.files(".", lambda _: True), *re.findall(r"\w+", " ".join(pieces))}
-    return " ".join(words.difference(unused)).lower(), is_composed
+    words, unused, is_composed = set(project.files(".", lambda _: True)), [], False
+    # One file at a time, or a large project would pass the memory limit.
+    for path, content in ((path, file.content) for path in paths if (file := project.read(path))):
+        is_composed = is_composed or bool(re.search(search.composed, content))
+        if not re.search(search.path_counts_if, content):
+            unused.append(path)
+        # Splitting at white space first leaves far less for the pattern to read.
+        words.update(re.findall(r"\w+", " ".join(set(re.sub(search.nameless, "", content).split()))))
+    return " ".join(words if is_composed else words.difference(unused)).lower(), is_composed
