@@ -24,16 +24,16 @@ class Ruling(NamedTuple):
 _IF_SOMETHING_FAILS = """
               CHECK  TOLERATED  WORK  QUERY  PROBE  ROUTINE  INSTALLER  LOCAL  UNKNOWN
 DESTROYS      D      .          D     D      D      D        s          s      s
-GATE_PASSES   D      D          D     D      D      D        D          s      s
+GATE_PASSES   D      D          D     D      s      s        D          s      s
 VERDICT       D      .          D     D      s      D        s          s      s
-SHIPS         D      .          D     D      s      s        s          s      .
-SKIPS_CHECK   D      .          D     D      s      s        s          s      .
-ENDS_WAIT     D      .          D     D      s      s        D          s      .
+SHIPS         D      .          D     s      s      s        s          s      .
+SKIPS_CHECK   D      .          D     s      s      s        s          s      .
+ENDS_WAIT     D      .          D     s      s      s        D          s      .
 SKIPS_RETRY   D      .          D     D      D      s        D          s      .
 DUPLICATES    D      .          D     s      s      s        s          s      .
-ALL_CLEAR     D      .          D     D      s      D        s          s      s
+ALL_CLEAR     D      .          D     D      s      s        s          s      s
 ANNOUNCED     D      D          D     s      s      s        s          s      s
-TOTAL         D      .          D     D      s      s        s          s      s
+TOTAL         D      .          D     s      s      s        s          s      s
 ANSWERS       D      .          D     D      s      s        s          s      s
 SUCCEEDS      D      s          D     s      s      s        s          s      s
 BUILDS_ON     D      .          D     s      s      .        s          .      .
@@ -56,9 +56,9 @@ _IF_A_READ_FAILS = """
 DESTROYS      D           D       D         D            s            s            D
 GATE_PASSES   s           D       D         .            .            s            s
 VERDICT       s           D       D         .            .            s            s
-SHIPS         s           D       s         .            .            .            s
-SKIPS_CHECK   s           D       s         .            .            .            s
-ENDS_WAIT     s           D       s         .            .            s            s
+SHIPS         s           s       s         .            .            .            s
+SKIPS_CHECK   s           s       s         .            .            .            s
+ENDS_WAIT     s           s       s         .            .            s            s
 SKIPS_RETRY   .           D       s         .            .            .            s
 DUPLICATES    s           s       s         s            .            .            s
 ALL_CLEAR     s           D       s         .            .            .            s
@@ -87,7 +87,7 @@ DESTROYS      D        D      D        s       s       s       s        s       
 GATE_PASSES   D        s      D        s       s       s       D        s       D          s       D         D
 VERDICT       D        s      D        s       s       s       D        s       D          s       D         D
 SHIPS         D        s      D        s       s       s       s        s       s          s       s         s
-SKIPS_CHECK   D        s      D        s       s       s       s        s       D          s       s         D
+SKIPS_CHECK   D        s      s        s       s       s       s        s       D          s       s         D
 ENDS_WAIT     D        s      D        s       s       s       .        .       s          .       s         D
 SKIPS_RETRY   D        s      D        s       s       s       .        .       s          .       s         s
 DUPLICATES    D        s      D        s       s       s       s        s       D          s       s         s
@@ -143,6 +143,7 @@ _WEAK_SOURCES = {
     Likelihood.OFFSET: "that page may be all that is meant",
     Likelihood.CHOSEN: "the limit was chosen, and the result is not called the total",
     Likelihood.CRAFTED: "it takes large or unusual input",
+    Likelihood.QUERY: "such a query seldom fails, and no gate or deletion rests on it",
     Likelihood.PROBE: "the code expects some failures here, and may mean them to pass",
     Likelihood.SCRIPT: "a script that reads the project's own files seldom fails",
     Likelihood.ROUTINE: "the code around it reads no status either",
@@ -192,7 +193,7 @@ def outlasts_a_stop(sink: SinkKind) -> bool:
 
 def _has_a_second_doubt(evidence: Evidence) -> bool:
     """Its cell is weak already."""
-    if evidence.dominated:
+    if evidence.dominated and evidence.sink is not SinkKind.GATE_PASSES:
         return True
     is_needed_later = evidence.sink is SinkKind.USED or evidence.likelihood in _SELDOM_ALONE
     if evidence.handling is Handling.MAY_STOP and is_needed_later:

@@ -9,7 +9,7 @@ from support.running import COMMAND, SOURCING
 
 from lintrules.reporters import FORMATS
 
-PIPE = "./vérifier.sh | tail -n 5"
+PIPE = "./test_é.sh | tail -n 5"
 SCRIPT = f"#!/bin/bash\nset -e\n# café\n{PIPE}\n"
 JOB = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n"
 WORKFLOW = f"# café\n{JOB}      - run: |\n          echo é\n          {PIPE}\n"
@@ -49,7 +49,7 @@ def test_every_format_is_well_formed_also_from_the_cache(workspace, monkeypatch,
     workspace.write({os.fsdecode(b"\xe9.sh"): latin(SCRIPT), "broken.sh": latin("cat <<é\n")})
     first = workspace.spawn("--format", name)
     assert (first.status, first.err) == (1, "")
-    assert "xe9rifier" in first.out
+    assert "xe9.sh` fails" in first.out
     assert "\\udc" not in first.out
     assert workspace.spawn("--format", name) == first
 
@@ -59,7 +59,7 @@ def test_standard_input_and_a_typed_command(workspace):
     typed = workspace.spawn("-c", latin(PIPE))
     for status, out, err in (piped, typed):
         assert (status, err) == (1, "")
-        assert "./v\\xe9rifier.sh | tail" in out
+        assert "./test_\\xe9.sh | tail" in out
 
 
 def test_a_sourced_file_is_followed(workspace):
