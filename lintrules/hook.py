@@ -62,7 +62,7 @@ def _options(argv: list[str]) -> Options:
     parser.add_argument("--advise", action="store_true", help="warn, and do not block")
     parser.add_argument("--rewrite", action="store_true", help="apply a harmless repair, if the agent allows that")
     declare_rules(parser)
-    options = parser.parse_args(argv)
+    options = parser.parse_flags(argv)
     return Options(overrides_of(options), options.advise, options.rewrite)
 
 

@@ -87,3 +87,9 @@ def test_the_rest_of_the_command_is_kept_exactly(hook, before):
     assert answer["hookSpecificOutput"]["updatedInput"]["command"] == before + REPAIRED
     assert "hunter2" not in answer["systemMessage"]
     assert len(answer["systemMessage"]) < 1000
+
+
+def test_a_mistyped_flag_gets_a_suggestion_and_blocks_nothing(hook):
+    outcome = hook(payload(MISLEADING), "--rewrit")
+    assert outcome.status == 1
+    assert "did you mean `--rewrite`" in outcome.err
