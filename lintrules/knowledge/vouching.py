@@ -17,6 +17,8 @@ Wording = Literal[
     "proviso",
     "warning",
     "elsewhere",
+    "no_target",
+    "of_writers",
     "of_risk",
     "heading",
     "checked",

@@ -3,7 +3,8 @@
 `pgrep cargo` finds cargo. It does not find the linker that cargo left behind, an editor with unsaved work or a
 colleague's job, and a shutdown or an `rm -rf` ends those too. The rule speaks when the absence of a name, by `pgrep`,
 `pidof`, `ps | grep` or psutil, clears the way for a step that destroys more than that name covers. To list every
-process and excuse some by name is little better, as anything can be called that.
+process and excuse some by name is little better, as anything can be called that. A test that only waits its turn to
+start the program, or sees that it has stopped, clears the way for nothing else.
 
 It also speaks when the pattern's answer is fixed in advance:
 

@@ -3,8 +3,9 @@
 A binary on the path may not start, a database file may be corrupt, and a process that is there may have hung hours ago.
 The rule speaks when "healthy", "working" or "making progress" is printed or returned on the strength of `command -v`,
 `shutil.which`, a file's existence, `pgrep`, `kill -0` or the like, with nothing run to find out. A container's health
-check, or a function or script named as one, makes that claim by its result alone. In the same way, a file's age does
-not show that its content is "recorded" or "verified".
+check, or a function or script named as one, makes that claim by its result alone; the container's shows by default
+only for a pid file, which is there even when the process has died. In the same way, a file's age does not
+show that its content is "recorded" or "verified".
 
 Exercise the thing, test the age of its heartbeat, or claim only what was found: "installed", "present", "running".
 
@@ -121,12 +122,12 @@ _REPAIRS = {
 
 def hazards(flow: Flow) -> Iterator[Hazard]:
     if may_speak_of_health(flow):
-        from lintrules.sources.health.presence import has_more_to_test, unfounded_claims
+        from lintrules.sources.health.presence import has_more_to_test, is_left_behind, unfounded_claims
 
         for sign, claim in unfounded_claims(flow):
             is_open = claim.check is not None and not has_more_to_test(sign)
             hazard = _hazard(sign.place, Likelihood.PRESUMED, "shows only that it exists", sign.thing, claim)
-            if sign.place.fragment.role == "healthcheck" and sign.thing == "process":  # It claims nothing in words.
+            if sign.place.fragment.role == "healthcheck" and not is_left_behind(sign):  # It claims nothing in words.
                 hazard = hazard._replace(scenario=Reaches(SinkKind.SUCCEEDS))
             yield hazard._replace(assumes="more than its existence can be tested" * is_open)
     for test, claim in claims_from_age(flow):

@@ -143,12 +143,14 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
 
 
 def _with_itself(flow: Flow, comparison: Value) -> list[Hazard]:
-    from lintrules.sources.gates.sameness import is_against_fresh_copy, is_one_value
+    from lintrules.sources.gates.sameness import is_a_trial, is_against_fresh_copy, is_one_value
 
     is_copied = is_against_fresh_copy(flow, comparison)
     if not is_copied and not is_one_value(flow, comparison):
         return []
     side = plain(comparison.inputs[0])
+    if not is_copied and is_a_trial(flow, comparison):
+        return []
     is_text = side.op in (Op.FILE, Op.OUTPUT) or word_of("proof", side.name) is not None
     may_run_code = comparison.language == "python" and not is_text
     hazard = Hazard(

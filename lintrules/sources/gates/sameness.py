@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lintrules.analysis.setting import is_in_test
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Scope, Step, Value
 from lintrules.ir.steps import operands_of
@@ -42,6 +43,15 @@ def is_one_value(flow: Flow, comparison: Value) -> bool:
     # Only a file is known to stay as it is. An attribute can be a property.
     reads = [one for side in (left, right) for one in upstream(side, lambda one: one.op in _PURE) if one.op is Op.FILE]
     return bool(reads) and not _happens(flow, min(reads, key=lambda one: one.order), comparison)
+
+
+def is_a_trial(flow: Flow, comparison: Value) -> bool:
+    """A test that has other comparisons writes an object twice to try its `==`, or a property to try its cache."""
+    function, side = comparison.region.nearest(Scope.FUNCTION), plain(comparison.inputs[0])
+    if comparison.language != "python" or function is None or side.op in (Op.FILE, Op.OUTPUT):
+        return False
+    others = (one for one in flow.values[Op.COMPARE] if one.name in ("==", "!=") and function.holds(one))
+    return is_written_twice(comparison) and is_in_test(flow, comparison) and not all(map(is_written_twice, others))
 
 
 def _only_reads(user: Value | Step) -> bool:

@@ -13,6 +13,7 @@ from lintrules.ir.graph import Flow, Op, Placed, Value
 from lintrules.ir.steps import line_of
 from lintrules.ir.values import likely_text, upstream
 from lintrules.knowledge.gates import word_of
+from lintrules.knowledge.phrases import words_in
 from lintrules.sources.health.claims import HealthClaim, claims_by_name, claims_of
 from lintrules.sources.health.cues import is_near_talk_of_health
 from lintrules.sources.health.exercise import Exercise
@@ -68,6 +69,13 @@ def has_more_to_test(sign: Sign) -> bool:
     )
     is_server = word_of("server", line_of(place) if isinstance(place, Command) else asked) is not None
     return always_holds or place.fragment.takes_requests or (is_container and is_server)
+
+
+def is_left_behind(sign: Sign) -> bool:
+    """A pid file outlives its process, so it does not even show that much."""
+    place = sign.place
+    paths = place.inputs[:1] if sign.thing == "path" and isinstance(place, Value) else ()
+    return any("pid" in words_in(likely_text(path)) for path in paths)
 
 
 def _signs(flow: Flow, probes: Sequence[Probe]) -> Iterator[Sign]:

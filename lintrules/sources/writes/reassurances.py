@@ -10,7 +10,7 @@ from lintrules.ir.graph import Call, Flow, Op, Scope
 from lintrules.ir.steps import line_of
 from lintrules.ir.values import is_published, upstream
 from lintrules.knowledge.vouching import wording
-from lintrules.knowledge.writes import OF_FILES, suggests
+from lintrules.knowledge.writes import OF_FILES, REMOVALS, suggests
 from lintrules.sources.writes.claims import Assurance
 from lintrules.sources.writes.guards import Guards
 from lintrules.sources.writes.picks import keeps_only_picks
@@ -21,6 +21,8 @@ from lintrules.tuples import NamedTuple
 
 _PARAGRAPH = 10
 """Lines."""
+_SHORT_REMARK = 30
+"""Words. A longer comment explains several things, so its place does not show which write a claim is about."""
 _MAX_WRITES = 12
 """Weighed for one claim."""
 _WRITTEN_OUT = (Op.CONSTANT, Op.TEXT, Op.RECORD, Op.LIST, Op.MAP)
@@ -96,12 +98,16 @@ def _unguarded(flow: Flow, remark: Remark, claim: Assurance, tied: Tied) -> Reas
     if guards.hold(against_writers=is_of_writers) or (likelihood := _likelihood(flow, claim, tied, guards)) is None:
         return None
     is_update = guards.target_is_read and claim.kind in ("alone", "unshared", "dismissal")
-    if is_of_file and is_of_writers and not is_update:
+    # Without a read of the target, only the comment's words show that the race is over this write.
+    if is_of_writers and not is_update and (is_of_file or not wording("of_writers").search(claim.sentence)):
         return None
     assumes = ""
     names_the_write = is_update or bool(claim.losses)
     is_tied = tied.tie is Tie.STATEMENT or (tied.tie is Tie.TARGET and names_the_write) or claim.kind == "repeatable"
     if claim.vague or not is_tied:
+        is_at_stake = names_the_write or any(is_called("edited_by_people", target) for target in write.targets)
+        if not is_at_stake and len(remark.text.split()) > _SHORT_REMARK:
+            return None
         assumes = "the comment speaks of this write"
     if wording("checked").search(remark.text):
         if guards.anything_is_tested:
@@ -117,6 +123,12 @@ def _unguarded(flow: Flow, remark: Remark, claim: Assurance, tied: Tied) -> Reas
 def _likelihood(flow: Flow, claim: Assurance, tied: Tied, guards: Guards) -> Likelihood | None:
     """That the target holds something that exists nowhere else. None if it cannot."""
     write = tied.write
+    if (
+        write.loss in REMOVALS
+        and claim.kind in ("licence", "dismissal")
+        and wording("no_target").search(claim.sentence)
+    ):
+        return None
     if claim.kind == "owned":
         return None if guards.target_is_read else _of_an_owner(claim, write)
     if wording("remade").search(claim.sentence) and claim.kind != "alone" and write.loss not in ("push", "branch"):

@@ -79,4 +79,11 @@ def _was_read(flow: Flow, save: Effect) -> bool:
 
 
 def _advises_deleting(text: str) -> bool:
-    return suggests("delete_advice", text) and not suggests("hedge", text) and not suggests("exemption", text)
+    """It gives the command, or calls the thing unused. Other advice to delete is mostly about a line of a list."""
+    is_of_the_unused = suggests("unused", text) or suggests("needless", text)
+    return (
+        is_of_the_unused
+        and suggests("delete_advice", text)
+        and not suggests("hedge", text)
+        and not suggests("exemption", text)
+    )
