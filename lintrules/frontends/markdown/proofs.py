@@ -15,8 +15,6 @@ MAX_CELL_CHARACTERS = 10_000
 
 _CODE = r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 _EXPECT = r"\(\s*+[*_]*+(?i:expect(?:s|ed)?)(?![A-Za-z0-9])[*_]*+:?\s*+"
-_OWN_HEADING = r"(?i)re\W?verify|drift|expect"
-_OWN_CELL = rf"`\s*+{_EXPECT}|^(?i:manual)$|^`[^` ]++ [^`]++`$"
 _TEMPLATE = "write one command in backticks and `(expect VALUE)`"
 
 
@@ -24,8 +22,6 @@ class ProofRow(NamedTuple):
     text: Text
     fact: Text
     cell: Text
-    is_meant_to_run: bool
-    """Its table shows that it is written for `verify`, and is no account of evidence under the same headings."""
 
     @property
     def is_manual(self) -> bool:
@@ -43,12 +39,9 @@ def proof_rows(document: Text) -> Iterator[ProofRow]:
     for table in tables(document):
         columns = _columns(table.header)
         if columns is not None:
-            headings = " ".join(cell.content for cell in table.header.cells)
-            proofs = (row.cells[columns[1]].content for row in table.rows)
-            is_meant = bool(re.search(_OWN_HEADING, headings)) or any(re.search(_OWN_CELL, one) for one in proofs)
             for row in table.rows:
                 if any(cell.content for cell in row.cells):
-                    yield ProofRow(row.text, row.cells[columns[0]], row.cells[columns[1]], is_meant)
+                    yield ProofRow(row.text, row.cells[columns[0]], row.cells[columns[1]])
 
 
 def _columns(header: Row) -> tuple[int, int] | None:

@@ -4,9 +4,7 @@ A proof table has a `Re-verify` column, or a `Verify` or `Proof` column beside a
 every fact in it look checked, but a cell that is empty, is prose, or needs a shell will never notice that its fact
 has changed. Give each row one command in backticks and `(expect VALUE)`, or start the cell with `manual`.
 
-The rule runs nothing. It reports the rows that `honestlint verify` refuses, by the same allowlist. People
-also write "Claim" and "Proof" over a plain account of their evidence. So without `Re-verify`, it reads a table only if
-that has a `Drift` or `Expected` column, an `(expect VALUE)`, or a cell that is just a command or `manual`.
+The rule runs nothing. It reports the rows that `honestlint verify` refuses, by the same allowlist.
 
 ## Bad
 
@@ -63,7 +61,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
     from lintrules.frontends.markdown.stages import allowed_stages
 
     for row in proof_rows(flow.fragment.text):
-        if row.is_manual or not row.is_meant_to_run:
+        if row.is_manual:
             continue
         try:
             for stage in allowed_stages(read_proof(row).command):
