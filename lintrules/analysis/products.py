@@ -15,6 +15,7 @@ from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Flow, Op, Scope, Value, effects_in
 from lintrules.ir.values import path_key, text_of
 from lintrules.knowledge.commands import WORK
+from lintrules.knowledge.gates import word_of
 from lintrules.knowledge.phrases import tools_installed_from, words_in
 from lintrules.knowledge.traits import has_trait
 
@@ -72,7 +73,7 @@ def _unpacks(work: Command) -> bool:
 
 def _needs_of_paths(flow: Flow, work: Command) -> Iterator[Handler]:
     """A later command enters, moves or runs a path that the work was to make, and the run fails if that does."""
-    needs = ((one, path) for one in _later_in_job(work) if (path := _needed_path(one)) and _names(work, path))
+    needs = ((one, path) for one in _later_in_job(work) if (path := _needed_path(one)) and _makes(work, path))
     for command, path in islice(needs, _MAX_TRIED):
         if not _is_there_anyway(flow, path, work, command) and refusal_without(command.ok):
             # A build's earlier product may still be there.
@@ -119,6 +120,13 @@ def _needed_path(command: Command) -> Value | None:
         return command.arguments[0]
     index, operands = command.facts.needs_path, command.options.operands
     return operands[index].value if index is not None and index < len(operands) and not command.function else None
+
+
+def _makes(work: Command, path: Value) -> bool:
+    """An image or a CI job starts with no product, so what lies in a folder for those comes from its build."""
+    is_fresh = work.fragment.host == "docker" or work.context.job is not None
+    folder = text_of(path).removeprefix("./").partition("/")[0]
+    return _names(work, path) or (is_fresh and work.facts.kind == "build" and word_of("built", folder) == folder)
 
 
 def _names(work: Command, path: Value) -> bool:

@@ -94,7 +94,8 @@ def _enforced_before(flow: Flow, work: Command) -> Iterator[Handler]:
 
 def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
     """The code judges the work by what it printed. Outside CI, a check's log may also be how results are reported."""
-    reports = isinstance(work, Command) and work.facts.kind == "check" and work.fragment.role == "script"
+    is_check = isinstance(work, Command) and work.facts.kind == "check"
+    reports = is_check and work.fragment.role == "script"
     logs = [value for value, known in failure.given.items() if known is UNSURE]
     for value in (made for log in logs for made in downstream(log, as_data)):
         reader = value.step
@@ -102,6 +103,8 @@ def _readers_of_log(work: Placed, failure: Supposition) -> Iterator[Handler]:
             continue
         if is_tested(whole_status(reader), "if") or (reports and not _share_a_pipe(work, reader)):
             yield Handler(Handling.MAY_STOP, reader)
+        elif not is_check and not value.detail and not _share_a_pipe(work, reader) and refusal_without(reader.ok):
+            yield Handler(Handling.MAY_STOP, reader)  # A match is required. A failed check prints its passes too.
     is_told = reports or (isinstance(work, Command) and work.stderr == "merged")  # A script gets its errors.
     commands = (step for step in failure.steps if isinstance(step, Command)) if is_told else ()
     yield from (Handler(Handling.MAY_STOP, one) for one in commands if one.facts.kind in ("script", "check"))

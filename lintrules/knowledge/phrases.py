@@ -123,6 +123,10 @@ def names_housekeeping(words: str) -> bool:
     return row_pattern("phrases", "housekeeping").search(" ".join(words_in(words))) is not None
 
 
+def names_tidying(words: str) -> bool:
+    return row_pattern("phrases", "tidying").search(" ".join(words_in(words))) is not None
+
+
 def names_a_verdict(words: str) -> bool:
     return row_pattern("phrases", "check_verb").search(" ".join(words_in(words))) is not None
 

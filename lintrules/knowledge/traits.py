@@ -44,6 +44,8 @@ Trait = Literal[
     "undoes_little",
     "checks_all_by_default",
     "unpacks",
+    "refreshes",
+    "only_filters",
     "remakes_all",
     "runs_containers",
     "asks_how_it_ended",

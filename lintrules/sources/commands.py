@@ -78,14 +78,27 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
 
 
 def reliance_on(flow: Flow, source: Source, scenario: Fails | Gives) -> str:
-    """What must be assumed where the work is a script of unknown purpose, and CI is not seen to run it."""
+    """What must be assumed where CI is not seen to run a script of unknown purpose, or work that is only looked at."""
     work = source.place
     is_work = isinstance(scenario, Fails) and source.likelihood is Likelihood.WORK
-    if not is_work or not isinstance(work, Command) or work.launcher or work.facts.kind != "script":
+    if not is_work or not isinstance(work, Command) or work.launcher:
+        return ""
+    if work.facts.kind != "script" and not _is_only_looked_at(work):
         return ""
     from lintrules.sources.checks.purposes import RELIED_ON, is_run_by_hand
 
     return RELIED_ON * is_run_by_hand(flow, work)
+
+
+def _is_only_looked_at(work: Command) -> bool:
+    """What it fetches or packs goes through text tools to the terminal, or to nowhere."""
+    is_light = work.facts.kind == "download" or (work.facts.kind == "dump" and work.facts.steady)
+    if not is_light or work.stderr == "merged" or work.pipeline is None:
+        return False
+    readers = [stage.command for stage in work.pipeline.stages[1:]]
+    if not all(one and one.facts.kind == "text" and one.facts.like not in ("tee", "compress") for one in readers):
+        return False
+    return all(use.role is Role.PRINTED for one in readers[-1:] if one for use in uses(one.output))
 
 
 def waits_after(flow: Flow, job: Placed) -> list[Command]:
@@ -101,6 +114,8 @@ def _waits(flow: Flow) -> list[Command]:
 def likelihood_of_work(command: Command) -> Likelihood:
     if (command.facts.kind not in WORK and command.callee is None) or command.facts.guessed:
         return Likelihood.UNKNOWN
+    if is_known_to("only_filters", command):
+        return Likelihood.LOCAL
     checker = command.facts.checker
     if (
         checker

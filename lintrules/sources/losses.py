@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
-from lintrules.analysis.effects import announces_success, complains, fails, following
+from lintrules.analysis.effects import announces_success, announces_success_after, complains, fails, following
 from lintrules.analysis.refusal import refusal, refusal_without
 from lintrules.analysis.statuses import as_status, is_tested, only_waits, uses_of_code
 from lintrules.analysis.supposition import Supposition
@@ -21,7 +21,7 @@ from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Placed
 from lintrules.ir.values import has_one_round, plain, text_of
 from lintrules.knowledge.commands import ACTIONS, WORK
 from lintrules.knowledge.failures import speaks_of
-from lintrules.knowledge.phrases import sounds_like, words_in
+from lintrules.knowledge.phrases import names_a_verdict, sounds_like, words_in
 from lintrules.knowledge.tables import table
 from lintrules.sources.commands import first_traces, is_script, or_stop, waits_after
 from lintrules.sources.retries import runs_out_unnoticed
@@ -34,6 +34,8 @@ _WAYS_OUT = (Act.BREAK, Act.RETURN, Act.EXIT, Act.RAISE)
 _SETS = re.compile(r"\b(\w+)(?:\+?=|\+\+)")
 _PREPARES = ("install", "download")
 """Work that is missed by whatever uses its result."""
+_AT_ONCE = 3
+"""How many steps may lie between work and a message that vouches for it."""
 _SOON = 8
 """How many effects after a retry loop may pass before the one that deals with its failure."""
 
@@ -260,7 +262,15 @@ def inside_substitution(command: Command, capture: Capture) -> Loss | None:
     if not is_off_only_here or command.pipeline is not None or command.ok.users or capture.ok is command.ok:
         return None
     repair = "add `|| exit` after the command, inside the substitution"
-    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=command.facts.kind not in _PREPARES)
+    return Loss("`set -e` is off inside `$(..)`", repair, is_wanted=_counts_by_itself(command))
+
+
+def _counts_by_itself(command: Command) -> bool:
+    """In a helper that runs several commands, other work is mostly needed by the next one, or is an extra."""
+    kind = command.facts.kind
+    if kind in ("check", "build", "migrate") or (kind == "dump" and not command.facts.steady):
+        return True
+    return kind not in _PREPARES and announces_success_after(command, within=_AT_ONCE)
 
 
 def idle_errexit(flow: Flow) -> Iterator[Region]:
@@ -331,7 +341,9 @@ def _in_background(flow: Flow, command: Command) -> Loss | None:
         return Loss(
             "only the last job's status comes out of this wait", repair, waits[0], is_wanted=True, status=waits[0].ok
         )
-    is_checker = command.facts.kind == "check" and not is_script(command)
+    # A target that checks before it starts a server is no check itself.
+    is_named = command.callee is None or names_a_verdict(command.title)
+    is_checker = command.facts.kind == "check" and not is_script(command) and is_named
     if not waits and is_checker and command.fragment.role == "step" and not keeps_running:
         return Loss("nothing waits for a job that `&` starts", repair)
     return None
@@ -379,7 +391,7 @@ def _despite_errexit(flow: Flow, command: Command) -> Loss | None:
     if call is None or not (refusal_without(call.ok) or is_tested(call.ok, "if")):
         return None
     why = f"`set -e` is off inside `{around.name}`, because its caller tests it"
-    return Loss(why, "add `|| return` after the command", call, command.facts.kind not in _PREPARES, status=call.ok)
+    return Loss(why, "add `|| return` after the command", call, _counts_by_itself(command), status=call.ok)
 
 
 def _is_heeded(flow: Flow, subshell: Region) -> bool:
@@ -400,7 +412,7 @@ def _before_others(flow: Flow, command: Command) -> Loss | None:
     # Not `set -e`, which also stops at each `grep` that finds nothing.
     repair = f"add `{or_stop(command)}` after each command whose failure matters"
     status = call.ok if call and is_asked else command.context.ok if command.fragment.role == "step" else None
-    return Loss(why, repair, later, is_asked, status=status)
+    return Loss(why, repair, later, is_asked and _counts_by_itself(command), status=status)
 
 
 def _is_passed_over(command: Command, end: Effect | None) -> bool:

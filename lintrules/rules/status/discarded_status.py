@@ -45,6 +45,7 @@ from lintrules.analysis.uses import as_data, uses
 from lintrules.analysis.wording import name_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Effect, Flow, Op
+from lintrules.knowledge.phrases import names_tidying
 from lintrules.sources.call_sites import call_that_names
 from lintrules.sources.commands import PROCESS_SIGNS, is_script, likelihood_of_work
 from lintrules.sources.losses import (
@@ -55,6 +56,7 @@ from lintrules.sources.losses import (
     stands_beside_tests,
     unread_test_runs,
 )
+from lintrules.sources.traits import is_known_to
 
 PYTHON_SIGNS = (*PROCESS_SIGNS, r"pytest\.main", r"TextTestRunner", r"exit=False")
 
@@ -127,7 +129,20 @@ def _likelihood(flow: Flow, command: Command, loss: Loss) -> Likelihood:
     is_wanted = loss.is_wanted and (
         command.facts.kind != "script" or bool(command.callee and loss.status and not command.errexit_suspended)
     )
-    return likelihood if is_wanted or is_checker or likelihood is Likelihood.UNKNOWN else Likelihood.ROUTINE
+    if likelihood is Likelihood.UNKNOWN or ((is_wanted or is_checker) and not _is_a_chore(flow, command)):
+        return likelihood
+    return Likelihood.ROUTINE
+
+
+def _is_a_chore(flow: Flow, command: Command) -> bool:
+    """Tidying up; or unpacking and refreshing files, unless nobody is there to see the error."""
+    if command.facts.checker is None and names_tidying(command.title):
+        return True
+    if not (command.facts.kind == "dump" and command.facts.steady) and not is_known_to("refreshes", command):
+        return False
+    from lintrules.sources.checks.purposes import is_run_by_hand
+
+    return is_run_by_hand(flow, command)
 
 
 def _reliance(flow: Flow, command: Command, loss: Loss, likelihood: Likelihood) -> str:

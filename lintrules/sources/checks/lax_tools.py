@@ -9,6 +9,7 @@ from lintrules.analysis.effects import fails_anyway
 from lintrules.analysis.evidence import Likelihood, SinkKind
 from lintrules.analysis.hazard import Hazard, Mark, Passes, Reaches, Repair, Scenario, Source
 from lintrules.analysis.wording import name_of
+from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Flow
@@ -20,6 +21,7 @@ from lintrules.sources.checks.titles import calls_to
 from lintrules.sources.checks.tools import fails_by_rewriting, only_checks, row_of
 from lintrules.sources.commands import first_traces
 from lintrules.sources.traits import is_known_to
+from lintrules.text import HOLE
 
 if TYPE_CHECKING:
     from lintrules.sources.checks.promises import Promise
@@ -80,11 +82,13 @@ def _lax_ending(flow: Flow, command: Command) -> Ending | None:
 
 
 def _is_enforced_elsewhere(flow: Flow, command: Command, checker: Checker) -> bool:
-    """A probe speaks only for what it is pointed at, so only a look at the same checkout counts for another."""
+    """A probe speaks only for what it is pointed at, so another must look at the same checkout or address."""
     is_a_probe = checker.role == "probe"
+    others = [one for one in flow.commands if not is_a_probe or one.context.job is command.context.job]
     if is_a_probe and not is_known_to("diff_tracked_files", command):
-        return False
-    for other in (one for one in flow.commands if not is_a_probe or one.context.job is command.context.job):
+        url = _address(command)
+        others = [one for one in others if url and command.context.job and _address(one) == url]
+    for other in others:
         row = row_of(other)
         if row and other.node is not command.node and (row.name, row.role) == (checker.name, checker.role):
             ending = ending_of(flow, other)
@@ -94,6 +98,12 @@ def _is_enforced_elsewhere(flow: Flow, command: Command, checker: Checker) -> bo
 
     calls = (run.argv[1:] for run in (() if is_a_probe else ci_runs(flow)) if run.tool == checker.name)
     return any(checker.checks(one) and not checker.rewrites(one) and checker.verdict(one) == "fails" for one in calls)
+
+
+def _address(command: Command) -> str:
+    """Empty unless it makes a request to one that is spelled out."""
+    request = request_of(command)
+    return request.url.rpartition("://")[2] if request and HOLE not in request.url else ""
 
 
 def _hazard(flow: Flow, command: Command, ending: Ending, promise: Promise) -> Hazard:

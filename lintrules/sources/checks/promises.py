@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from lintrules.analysis.effects import announces_success
+from lintrules.analysis.effects import announces_success, announces_success_after
 from lintrules.analysis.refusal import refusal_if, refusal_without
 from lintrules.analysis.statuses import is_tested, tests_of
 from lintrules.analysis.supposition import Supposition
@@ -20,7 +20,7 @@ from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import Topic, asks_for_health, word_of, words_for
 from lintrules.knowledge.phrases import words_in
 from lintrules.sources.checks.judges import commands_after
-from lintrules.sources.checks.purposes import RELIED_ON, is_in_ci
+from lintrules.sources.checks.purposes import RELIED_ON, is_in_ci, is_run_by_hand
 from lintrules.sources.checks.titles import Title, calls_to, titles_around
 from lintrules.sources.checks.tools import checker_of, only_checks, row_of
 from lintrules.sources.fallbacks.failures import shows_http_status
@@ -58,6 +58,8 @@ def promise_of(flow: Flow, command: Command, checker: Checker) -> Promise | None
         doubt = doubt_of_tests(flow, command, is_named=_title(command, checker.promised_by) is not None)
         is_relied_on = doubt != "" or is_in_ci(flow, command) or is_tested(command.ok) or bool(command.fragment.label)
         return None if doubt is None else Promise(doubt if is_relied_on else RELIED_ON)
+    if is_known_to("diff_tracked_files", command) and _is_committed(flow, command):
+        return None  # The changes are what the run is for.
     if not only_checks(checker):  # The name must promise what only the flag gives.
         title = _title(command, checker.promised_by or words_for("gate"))
         return Promise() if title and title.call is command and _has_the_last_word(flow, title) else None
@@ -105,7 +107,15 @@ def _of_a_request(flow: Flow, command: Command, checker: Checker, url: str) -> P
         return Promise(_ANY_ANSWER) if asks_health else None
     said = (text_of(one.value) for test in tests_of(command.ok) for one in _prints_in(test) if one.value)
     is_a_wait = command.region.nearest(Scope.LOOP) is not None or word_of("connection", *said) is not None
-    return Promise(_ANY_ANSWER * (is_a_wait and title is None))
+    return Promise(_ANY_ANSWER * (is_a_wait and title is None) or RELIED_ON * _is_only_shown(flow, command))
+
+
+def _is_only_shown(flow: Flow, request: Command) -> bool:
+    """A script that is run by hand prints the answer, and neither stops for it nor vouches for it."""
+    stops = refusal_without(request.ok) is not None and not shows_http_status(request)
+    if stops or request.fragment.role != "script" or is_tested(request.ok) or announces_success_after(request):
+        return False
+    return is_run_by_hand(flow, request)
 
 
 def _announcement(request: Command, *, asks_health: bool) -> Effect | None:
@@ -173,10 +183,17 @@ def _of_a_rewriter(flow: Flow, command: Command, checker: Checker) -> Promise | 
     if any(one.facts.kind in WORK and not _rewrites(one) and not one.callee for one in inside):
         return None  # It is one part of other work, as when a target formats before it builds.
     is_partial = checker.checks(command.argv[1:]) and command.fragment.host != flow.fragment.host
-    is_told = title or call is command or any(word_of("form", one.text) for one in titles_around(command))
+    is_told = title or any(word_of("form", one.text) for one in titles_around(command))
+    is_told = is_told or (call is command and _is_all_its_step_does(flow, command))
     if not is_named and any(one.facts.kind == "unknown" for one in _unread_after(flow, command)):
         return Promise("nothing later looks at the files that it changed", calls.index(call))
     return Promise(_A_GATE * (is_partial or not is_told), calls.index(call))
+
+
+def _is_all_its_step_does(flow: Flow, rewriter: Command) -> bool:
+    """But for installing tools, running other checkers and saying so."""
+    beside = (one for one in flow.commands if one.context is rewriter.context and not row_of(one))
+    return all(one.understood or one.facts.kind in ("install", "check") for one in beside)
 
 
 def _of_a_borrowed_rewriter(flow: Flow, command: Command, checker: Checker) -> Promise | None:
