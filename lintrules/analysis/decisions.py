@@ -7,7 +7,17 @@ from itertools import islice, takewhile
 
 from lintrules.analysis.actions import action_of
 from lintrules.analysis.contributions import has_an_empty_part
-from lintrules.analysis.effects import MAX_EFFECTS, announces_success, complains, fails, following, kind_of, says, side
+from lintrules.analysis.effects import (
+    MAX_EFFECTS,
+    announces_success,
+    complains,
+    does_nothing,
+    fails,
+    following,
+    kind_of,
+    says,
+    side,
+)
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.later_checks import tests_behind
@@ -17,10 +27,11 @@ from lintrules.analysis.supposition import Decision, Supposition
 from lintrules.analysis.uses import Role, as_data, role_of, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import is_empty
-from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Scope, Value, effects_in
+from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Region, Scope, Value, effects_in
 from lintrules.ir.steps import line_of
 from lintrules.ir.values import number_of, plain, upstream
 from lintrules.knowledge.commands import ACTIONS, WORK
+from lintrules.knowledge.failures import speaks_of
 from lintrules.knowledge.measurements import names
 from lintrules.knowledge.traits import has_trait
 
@@ -66,7 +77,8 @@ def missed_in_loop(flow: Flow, loop: Loop, items: Value) -> Iterator[Sink]:
     if change is not None:
         yield Sink(SinkKind.SWEEPS, items, change)
     elif objection := next((effect for effect in body if _objects(effect, loop)), None):
-        yield Sink(SinkKind.ALL_CLEAR if objection.act is Act.PRINT else SinkKind.GATE_PASSES, items, objection)
+        is_a_gate = objection.act is Act.ASSERT or fails(objection)
+        yield Sink(SinkKind.GATE_PASSES if is_a_gate else SinkKind.ALL_CLEAR, items, objection)
     yield from (_skipped(flow, items, effect) for effect in body if kind_of(flow, effect) in WORK)
 
 
@@ -91,6 +103,8 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
         truth = supposition.truth(test)
         if truth is None or _drops_repeats(test) or _asks_for_any(test, supposition) or _limits_size(test):
             continue
+        if truth and _only_ends_well(test, supposition):
+            continue
         stop = refusal_if(test, not truth)
         if (
             stop
@@ -100,6 +114,16 @@ def _gates(flow: Flow, supposition: Supposition) -> Iterator[Sink]:
             and not _ends_other_work(flow, test, stop, supposition)
         ):
             yield Sink(SinkKind.GATE_PASSES, test, stop)
+
+
+def _only_ends_well(test: Value, supposition: Supposition) -> bool:
+    """Any function may fail. A check is named as one, answers with a test, or says what it finds wrong."""
+    function = test.arms[-1] if test.op is Op.MERGE and test.language == "shell" and test.arms else None
+    if function is None or function.scope is not Scope.FUNCTION:
+        return False
+    is_named = any(speaks_of(topic, function.name) for topic in ("check", "gate"))
+    objects = any(map(complains, islice(function.effects(), MAX_EFFECTS)))
+    return not (is_named or objects or any(tests_behind(test, supposition)))
 
 
 def _is_last_condition(test: Value, stop: Effect, supposition: Supposition) -> bool:
@@ -151,14 +175,32 @@ def _limits_size(test: Value) -> bool:
 def _ends_other_work(flow: Flow, test: Value, stop: Effect, supposition: Supposition) -> bool:
     """The test is an early way out, before work that ends in a failure of its own."""
     for branch, decided_by, taken in supposition.decisions:
-        if decided_by is test and taken.leaves is not None and stop.region is branch.region:
-            return any(kind_of(flow, effect) in WORK for effect in effects_in(following(branch)))
+        if decided_by is not test or taken.leaves is None or any(arm.holds(stop) for arm in branch.arms):
+            continue
+        later = list(islice(effects_in(following(branch)), MAX_EFFECTS))
+        if stop.region is branch.region and any(kind_of(flow, effect) in WORK for effect in later):
+            return True
+        # Where the way out is not called a pass, work of any kind will do.
+        if _gives_up(taken) and any(one.act in (Act.RUN, Act.CALL) and _is_opaque(flow, one) for one in later):
+            return True
     return False
+
+
+def _is_opaque(flow: Flow, effect: Effect) -> bool:
+    return not effect.understood and kind_of(flow, effect) == "unknown" and not complains(effect)
+
+
+def _gives_up(arm: Region) -> bool:
+    """It says that something is wrong or is skipped, and not that there is nothing to find."""
+    effects = list(islice(arm.effects(), MAX_EFFECTS))
+    is_content = any(announces_success(one) or (says("none", one) and not complains(one)) for one in effects)
+    return not is_content and any(complains(one) or says("aside", one) for one in effects)
 
 
 def _done(flow: Flow, decision: Decision, supposition: Supposition) -> Iterator[Sink]:
     branch, test, taken = decision
-    yield Sink(SinkKind.DECIDES, test)
+    if branch.name != "||" or not does_nothing(branch.arms[0]):
+        yield Sink(SinkKind.DECIDES, test)
     for effect in _caused_by(flow, decision):
         if _depth(effect, branch) <= _MAX_DEPTH and (action := action_of(flow, effect)) and supposition.reaches(effect):
             is_meant = taken.holds(effect) or branch.region.nearest(Scope.LOOP) or effect.region is branch.region
@@ -222,7 +264,8 @@ def _left_undone(flow: Flow, decision: Decision, supposition: Supposition) -> It
     done = {effect.span for effect in side(branch, taken) if kind_of(flow, effect) != "unknown"}
     for effect in (effect for arm in others for effect in side(branch, arm)):
         if effect.region in others and complains(effect) and not says("mishap", effect):
-            yield Sink(SinkKind.ALL_CLEAR, test, effect)
+            if not _gives_up(taken):
+                yield Sink(SinkKind.ALL_CLEAR, test, effect)
         elif kind_of(flow, effect) in (*WORK, *ACTIONS) and effect.span not in done:
             yield _skipped(flow, test, effect)
 

@@ -29,6 +29,7 @@ def later_checks(flow: Flow, supposition: Supposition) -> Iterator[Handler]:
     yield from _open_checks(supposition)
     yield from _consumers(supposition)
     yield from _failing_filters(supposition)
+    yield from _needs_of_definitions(supposition)
     yield from _checks_of_files(flow, supposition)
     yield from _judges_of_reports(flow, supposition)
 
@@ -101,6 +102,25 @@ def _failing_filters(supposition: Supposition) -> Iterator[Handler]:
             command = next((step for step in outputs if isinstance(step, Command)), None)
             if command and supposition.runs(item.region, command.region) and refusal_without(command.ok):
                 yield Handler(Handling.STOPS, command)
+
+
+def _needs_of_definitions(supposition: Supposition) -> Iterator[Handler]:
+    """An empty text is run as code, and the script cannot go on without a function or a variable that it lacks."""
+    stores = (one for one in supposition.steps if isinstance(one, Effect) and one.act is Act.STORE)
+    for run in (one for one in stores if one.name in ("eval", "source")):
+        around = set(run.region.outward())
+        later = (one for one in effects_after(run) if one.region in around and one.context is run.context)
+        yield from (Handler(Handling.STOPS, one) for one in islice(filter(_needs_a_definition, later), 1))
+
+
+def _needs_a_definition(effect: Effect) -> bool:
+    """`${name?}` of what the script does not set, or a call of what is spelled as a function and is not in sight."""
+    if isinstance(effect, Command):
+        is_unseen = effect.facts.kind == "unknown" and not (effect.function or effect.callee or effect.understood)
+        is_a_function = "_" in effect.argv[0] and effect.argv[0].isidentifier()
+        return is_unseen and is_a_function and refusal_without(effect.ok) is not None
+    test = effect.value if (effect.act, effect.name) == (Act.ASSERT, "assert") else None
+    return test is not None and test.op is Op.PRESENT and test.inputs[0].op is Op.UNKNOWN
 
 
 def _checks_of_files(flow: Flow, supposition: Supposition) -> Iterator[Handler]:

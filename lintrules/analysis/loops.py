@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from lintrules.analysis.actions import action_of
 from lintrules.analysis.effects import kind_of
 from lintrules.analysis.uses import Role, downstream, role_of
 from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Placed, Region, Scope, Value
@@ -36,6 +37,8 @@ class Sweep:
         """Whether a variable collects elements, as opposed to counting them or keeping one."""
         if self.counts(result):
             return False
+        if any(part.op is Op.LIST for change in self._sums(result) for part in change.inputs):
+            return True
         grown = (one for one in alternatives(result) if self.body.holds(one) and one in self._from_item)
         return any(
             one.op in (Op.LIST, Op.RECORD, Op.TEXT) or Op.LIST in (part.op for part in one.inputs) for one in grown
@@ -43,6 +46,11 @@ class Sweep:
 
     def counts(self, result: Value) -> bool:
         return any(str(part.constant) == "1" for change in self._sums(result) for part in change.inputs)
+
+    def counts_work(self, result: Value) -> bool:
+        """It goes up just after an element is written or acted on, so it is true of what was done."""
+        done = [step for step, _ in self._uses() if step.act is Act.WRITE or action_of(self.flow, step)]
+        return any(one.region is sum_.region and one.order < sum_.order for sum_ in self._sums(result) for one in done)
 
     def adds_up(self, result: Value) -> bool:
         return any(self._sums(result))

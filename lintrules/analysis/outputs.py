@@ -44,14 +44,19 @@ def given_out(
 
 
 def _is_harmless(sink: Sink, supposition: Supposition) -> bool:
-    """An empty document replaces no record, and some checkers that are given no path take the whole project."""
+    """An empty document replaces no record, and a checker misses paths only if it is known to pass without them."""
     check = sink.effect
     if sink.kind is SinkKind.DESTROYS and check is not None:
         return sends_nothing(check, supposition)
     if sink.kind is not SinkKind.SKIPS_CHECK or not isinstance(check, Command) or runs_per_item(check):
         return False
-    is_given_none = all(supposition.value(one.value) == "" for one in check.options.operands)
-    return is_given_none and has_trait("checks_all_by_default", " ".join((check.program, *check.argv[1:])))
+    if not any(one in supposition.affected for one in check.arguments):
+        return False
+    row = check.facts.checker
+    if not all(supposition.value(one.value) in ("", []) for one in check.options.operands):
+        return row is None or not row.selects
+    is_whole = has_trait("checks_all_by_default", " ".join((check.program, *check.argv[1:])))
+    return is_whole or row is None or not row.passes_on_nothing(check.argv[1:])
 
 
 def sinks_of(flow: Flow, found: Iterable[Use], source: Placed, *, is_number: bool) -> Iterator[Sink]:

@@ -95,6 +95,8 @@ def _of_loop(sweep: Sweep, shape: Shape) -> Iterator[Reading]:
         yield Reading(Kind.SWEEP, loop, shape, sweep.item, step=action)
     for result in sweep.results:
         if sweep.counts(result):
+            if action and sweep.counts_work(result):
+                continue
             yield Reading(Kind.COUNT if result.inputs[-1].op is Op.CONSTANT else Kind.TALLY, loop, shape, result)
         elif not action and not sweep.gathers(result):
             is_search = (sweep.test or shape.search) is not None and not sweep.adds_up(result)

@@ -16,6 +16,7 @@ from lintrules.ir.steps import line_of, name_of, operands_of
 from lintrules.ir.values import parts_of, text_of, upstream
 from lintrules.knowledge.measurements import mentions, names
 from lintrules.knowledge.phrases import words_in
+from lintrules.knowledge.traits import has_trait
 from lintrules.tuples import NamedTuple
 
 _MAX_DEPTH = 8
@@ -183,10 +184,11 @@ def content_of(step: Effect) -> list[Value]:
 
 
 def sends_nothing(write: Effect, supposition: Supposition) -> bool:
-    """The whole document that was to replace the record is empty, and so it is refused."""
+    """The whole document that was to replace the record is empty, and so it is refused, or names no record."""
     if not isinstance(write, Command):
         return False
-    documents = content_of(write) if request_of(write) else [write.stdin] if write.facts.needs_input else []
+    needs_a_document = write.facts.needs_input or has_trait("names_records_in_input", line_of(write))
+    documents = content_of(write) if request_of(write) else [write.stdin] if needs_a_document else []
     return any(one in supposition.affected and supposition.value(one) == "" for one in documents if one)
 
 
@@ -213,6 +215,8 @@ def _record_writers(flow: Flow) -> list[Effect]:
 
 def _is_named_for_replacing(step: Command | Call) -> bool:
     words = step.argv[1:4] if isinstance(step, Command) else [step.method]
+    if isinstance(step, Command):  # A subcommand is one word, and a local tool has no records.
+        words = [word for word in words if " " not in word and step.facts.kind not in ("local", "text", "display")]
     return not step.understood and mentions("replacings", *words) and not _only_amends(step)
 
 

@@ -43,6 +43,7 @@ Trait = Literal[
     "prints_one",
     "undoes_little",
     "checks_all_by_default",
+    "names_records_in_input",
     "unpacks",
     "refreshes",
     "only_filters",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from lintrules.ir.commands import Command
-from lintrules.ir.graph import Call, Effect, Flow, Loop, Op, Value
+from lintrules.ir.graph import Act, Call, Effect, Flow, Loop, Op, Value
 from lintrules.ir.values import integer_of, known_text, splits_lines
 from lintrules.tuples import NamedTuple
 
@@ -35,6 +35,9 @@ class LineCount(NamedTuple):
 
     def passes(self, line: str) -> bool:
         """Whether a line like this one gets through to be counted. False if that is not known."""
+        loop = self.number.step
+        if isinstance(loop, Loop) and any(one.act is Act.CONTINUE for one in loop.arms[0].effects()):
+            return False
         sieves = [_sieve_of(command) for command in self.sieves]
         return all(sieve and sieve.passes(line) for sieve in sieves)
 

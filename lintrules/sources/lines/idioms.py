@@ -24,7 +24,7 @@ from lintrules.knowledge.listings import LabelKind, Listing, label_words, listin
 from lintrules.knowledge.phrases import words_in
 from lintrules.sources.call_sites import in_one_file
 from lintrules.sources.conditions import guards_on
-from lintrules.sources.lines.counts import LineCount, drops_blank_lines, line_counts_in
+from lintrules.sources.lines.counts import LineCount, drops_blank_lines, line_counts_in, offset_of
 from lintrules.sources.patterns.budget import within_limit
 from lintrules.text import SourceFile, Span
 from lintrules.tuples import NamedTuple
@@ -167,6 +167,8 @@ def _empty_as_one(count: LineCount) -> Miscount | None:
     adds_line = trimmed is not None if count.method == "pieces" else any(one.name == "line" for one in since.chain)
     if not adds_line or not since.passes(""):
         return None
+    if any(offset_of(made, used) == -1 for made, used in downstream(count.number, as_data).items() if used):
+        return None  # The one line is taken off again, as for a header.
     forms = _forms(text)
     if forms[-1].op in (Op.CONSTANT, Op.TEXT, Op.ITEM) or _is_tested(count.number, forms[-1]):
         return None

@@ -24,12 +24,23 @@ class SilentEnd(NamedTuple):
 def error_ends(pager: Pager) -> Iterator[SilentEnd]:
     for given in _failures(pager):
         supposition = Supposition(given)
+        if _helper_raises(pager, supposition):
+            continue
         end = _way_taken(pager, supposition) or _way_taken(pager, pager.next_round(supposition))
         if end is not None and not _is_loud(end[0], supposition) and not _is_flagged(pager, end[0]):
             way, test = end
             if way.act is not Act.BREAK or not _ends_in_failure(pager):
                 yield SilentEnd(way if test.op is Op.RAISED else test, given)
     yield from _swallowed_outside(pager)
+
+
+def _helper_raises(pager: Pager, supposition: Supposition) -> bool:
+    """The function that makes the request ends in a raise, and none of its returns is taken."""
+    helper = pager.page.step and pager.page.step.region.nearest(Scope.FUNCTION)
+    if not helper or not pager.body.holds(helper) or helper.leaves is None or helper.leaves.act is not Act.RAISE:
+        return False
+    own = (one for one in helper.effects() if one.region.nearest(Scope.FUNCTION) is helper)
+    return not any(one.act is Act.RETURN and supposition.reaches(one) for one in own)
 
 
 def _ends_in_failure(pager: Pager) -> bool:
