@@ -34,14 +34,14 @@ DUPLICATES    D      .          D     s      s      s        s          s      .
 ALL_CLEAR     D      .          D     D      s      s        s          s      s
 ANNOUNCED     D      D          D     s      s      s        s          s      s
 TOTAL         D      .          D     s      s      s        s          s      s
-ANSWERS       D      .          D     D      s      s        s          s      s
+ANSWERS       D      .          D     s      s      s        s          s      s
 SUCCEEDS      D      s          D     s      s      s        s          s      s
 BUILDS_ON     D      .          D     s      s      .        s          .      .
 DEPLOYS       D      .          D     s      s      s        s          s      .
 COUNTED       D      .          s     s      s      s        s          .      s
 STORED        D      .          D     s      .      s        s          .      .
 SWEEPS        D      .          s     s      s      s        s          s      s
-FALSE_ALARM   s      .          s     s      s      s        s          s      s
+FALSE_ALARM   s      .          s     s      s      s        s          .      s
 ACTS          D      .          s     s      s      s        s          .      .
 SAYS_NONE     D      .          s     s      s      s        s          .      .
 SKIPS_WORK    D      .          s     s      s      s        s          .      .
@@ -54,7 +54,7 @@ RUNS_ON       D      s          s     .      .      .        s          .      .
 _IF_A_READ_FAILS = """
               UNREADABLE  CAUGHT  FORESEEN  ONE_OF_MANY  BOOKKEEPING  PLACEHOLDER  SCRIPT
 DESTROYS      D           D       D         D            s            s            D
-GATE_PASSES   s           D       D         .            .            s            s
+GATE_PASSES   s           D       s         .            .            s            s
 VERDICT       s           D       D         .            .            s            s
 SHIPS         s           s       s         .            .            .            s
 SKIPS_CHECK   s           s       s         .            .            .            s
