@@ -173,13 +173,14 @@ def _joined_match(search: Search, lines: list[Line], path: str, group: int) -> i
         joined = Line(listed[1] + listed[2], listed[1] + listed[2])
     if not search.hits(joined.text, path):
         return None
-    found, written = search.pattern.search(joined.text), "\n".join(line.text for line in lines)
+    searched = joined.text.strip() if search.strips else joined.text
+    found, written = search.pattern.search(searched), "\n".join(line.text for line in lines)
     assert found is not None
     if search.hits(written, path):
         first = search.pattern.search(lines[0].text if search.by_line else written) if group else None
         if first is None or (first[group] or "").strip(" \\" + _OPEN) or not re.search(r"\w", found[group] or ""):
             return None
-    begin = found.start() + len(found[0]) - len(found[0].lstrip())
+    begin = joined.text.index(searched) + found.start() + len(found[0]) - len(found[0].lstrip())
     in_string = joined.code[begin : begin + 1] == _STRING and not lines[0].text.endswith("\\")
     index = sum(start <= begin for start in starts) - 1
     # A match that begins among the arguments belongs to an inner statement, which has its own turn.
