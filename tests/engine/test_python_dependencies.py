@@ -111,7 +111,7 @@ def test_a_remembered_mark_moves_with_its_module(workspace):
 def test_the_cache_follows_how_a_shared_client_is_set_up(workspace):
     session = "import requests\n\nsession = requests.Session()\n"
     hook = 'session.hooks["response"].append(lambda reply, **options: reply.raise_for_status())\n'
-    count = 'from .http import session\n\nprint("Total hosts:", len(session.get(URL).json().get("hosts", [])))\n'
+    count = 'from .http import session\n\nassert not session.get(URL).json().get("alerts", [])\n'
     workspace.write({"fleet/count.py": count, "fleet/http.py": session})
     assert workspace.found() == ["fleet/count.py:3 error-as-zero"]
     workspace.write({"fleet/http.py": session + hook})

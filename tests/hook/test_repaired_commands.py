@@ -122,7 +122,7 @@ def test_it_prints_the_same_and_ends_as_the_work_does(hook, monkeypatch, project
     if better := offer(hook, monkeypatch, shell, command):
         check(project, shell, command, better)
     else:  # It was blocked for something else, or only bash lacks what it reads.
-        assert re.search(r"^(gh|set -e; !)|curl|pipestatus", command)
+        assert re.search(r"(^|\$\()gh |^set -e; !|curl|pipestatus", command)
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -8,6 +8,7 @@ from lintrules.rules.documentation import examples, summary
 from lintrules.rules.rule import PRECEDENCE
 
 RULES = all_rules()
+NEEDS_STRICT = "# This one needs --strict."
 
 
 def cases(section):
@@ -32,16 +33,19 @@ def test_a_rule_has_a_summary_and_both_kinds_of_example(rule):
 
 
 @pytest.mark.parametrize(("rule", "example"), cases("Bad"))
-def test_a_bad_example_is_found_by_default(rule, example, tmp_path):
-    findings = findings_in(example, rule, tmp_path)
-    assert rule.name in [finding.rule for finding in findings]
+def test_a_bad_example_is_found_by_default_unless_it_says_otherwise(rule, example, tmp_path):
+    strict = NEEDS_STRICT in example.code
+    findings = findings_in(example, rule, tmp_path, strict=strict)
+    assert {finding.strict for finding in findings if finding.rule == rule.name} == {strict}
     assert all(finding.message and finding.help for finding in findings)
 
 
 @pytest.mark.parametrize(("rule", "example"), cases("Bad"))
 def test_a_rules_own_signs_let_its_bad_example_through(rule, example, tmp_path):
-    filtered = findings_in(example, rule, tmp_path, select=rule.name)
-    assert filtered == findings_in(example, rule, tmp_path, select=rule.name, prefilter=False)
+    options = {"select": rule.name, "strict": NEEDS_STRICT in example.code}
+    assert findings_in(example, rule, tmp_path, **options) == findings_in(
+        example, rule, tmp_path, **options, prefilter=False
+    )
 
 
 @pytest.mark.parametrize(("rule", "example"), cases("Good"))

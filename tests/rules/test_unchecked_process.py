@@ -26,5 +26,5 @@ def test_where_other_callers_check_the_finding_is_at_the_one_that_does_not(tmp_p
         assert run("pytest").returncode == 0
         assert not run("gh", "pr", "list").stdout
     """
-    (finding,) = findings(tmp_path, code)
+    (finding,) = findings(tmp_path, code, strict=True)
     assert (finding.location.line, finding.fix) == (8, None)

@@ -11,7 +11,7 @@ The loop looks thorough, so its result is trusted as complete. But it can end ea
 - it waits for a key that this AWS operation never sends;
 - it leaves before it has taken the last page, keeps only the last, or deletes from the list as it goes;
 - it has a budget of pages, and running out looks the same as finishing;
-- a failed request ends it just as the last page does.
+- a failed request ends it just as the last page does. That needs `--strict`, unless something is then deleted.
 
 Leave the loop only on the server's own sign of the end. Fail, or say that the list is incomplete, on any other way out.
 
@@ -35,6 +35,7 @@ print("Forks:", len(forks))
 
 ```sh branches.sh
 #!/usr/bin/env bash
+# This one needs --strict.
 set -euo pipefail
 page=1 total=0
 while reply=$(curl -fsS "$GITHUB_API_URL/repos/acme/widgets/branches?per_page=100&page=$page"); do

@@ -31,6 +31,7 @@ echo "No open alerts"
 
 ```sh incidents.sh
 #!/usr/bin/env bash
+# This one needs --strict.
 set -euo pipefail
 
 incidents=$(curl -sS "$STATUS_URL" | jq '.incidents | length')

@@ -2,11 +2,12 @@
 
 A process that fails usually prints nothing to standard output. Unless the code looks at the return code, that silence
 reads as "no changes", "no findings" or 0. The same goes for helpers, `Popen` chains, `os.popen` and
-`subprocess.getoutput`.
+`subprocess.getoutput`. It shows by default where something is deleted or a failed dump is kept.
 
 ## Bad
 
 ```python check_changelog.py
+# This one needs --strict.
 import subprocess
 import sys
 

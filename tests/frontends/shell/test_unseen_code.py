@@ -27,7 +27,7 @@ def traced(root, files):
     [
         ("set -e\nnpm ci | tail\necho ok", "piped-status"),
         ("pytest\necho 'All tests passed'", "discarded-status"),
-        ('out=$(gh pr list)\nif [ -z "$out" ]; then echo "all clear"; fi', "masked-substitution"),
+        ('set -e\nif [ -z "$(gh pr list)" ]; then echo "all clear"; fi', "masked-substitution"),
     ],
 )
 def test_a_source_that_is_not_followed_changes_no_finding(tmp_path, line, code, rule):
