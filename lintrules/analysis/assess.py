@@ -16,6 +16,7 @@ from lintrules.analysis.origins import entry_of
 from lintrules.analysis.propagation import propagate
 from lintrules.analysis.setting import is_a_precaution, setting_of
 from lintrules.findings import Fix
+from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Placed
 from lintrules.text import Span
 from lintrules.tuples import NamedTuple
@@ -107,9 +108,11 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
     is_a_query = is_a_query or hazard.source.likelihood is Likelihood.QUERY
     has_answered = cache(partial(is_dominated, flow, place))
     is_after_a_failure = needs_a_failure and fails_anyway(place)
+    if_unheard = hazard
+    if (needs_a_failure or hazard.source.likelihood is Likelihood.CHECK) and _errors_fail_the_step(place):
+        if_unheard = hazard._replace(assumes=hazard.assumes or "it writes nothing to standard error")
     found = []
     for outcome in outcomes:
-        guessed = outcome.exhausted or bool(hazard.assumes)
         handlers = sorted(outcome.handlers, key=lambda one: -one.handling.value)
         for sink in outcome.sinks:
             handler = _handler(sink, handlers)
@@ -119,12 +122,19 @@ def assess(flow: Flow, hazard: Hazard) -> Assessment | None:
                 handling = Handling.STOPS
             # One failure among many answers is enough for a harm that lasts.
             dominated = is_a_query and has_answered(by_any_request=not outlasts_a_stop(sink.kind))
+            # Such a step fails only when it ends, so a harm that lasts is done by then.
+            stated = hazard if outlasts_a_stop(sink.kind) else if_unheard
+            guessed = outcome.exhausted or bool(stated.assumes)
             evidence = base._replace(sink=sink.kind, handling=handling, guessed=guessed, dominated=dominated)
             if is_a_query and sink.kind in _PASSES and _gives_nothing(hazard.scenario):
                 evidence = evidence._replace(incidental=is_a_precaution(flow, place, sink.place))
-            found.append(Assessment(hazard, evidence, sink, handler))
+            found.append(Assessment(stated, evidence, sink, handler))
     worst = max(found, key=lambda one: one.rank)
     return None if worst.rank[0] is Level.SILENT else worst
+
+
+def _errors_fail_the_step(place: Placed) -> bool:
+    return place.fragment.fails_on_stderr and isinstance(place, Command) and place.stderr == "shown"
 
 
 def _gives_nothing(scenario: Scenario) -> bool:

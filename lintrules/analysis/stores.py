@@ -165,8 +165,22 @@ def _makes_a_draft(value: Value) -> bool:
 
 
 def is_temporary(path: Value) -> bool:
-    """It is, or lies in, a temporary file or folder that this run has made."""
-    return any(map(_makes_a_draft, islice(upstream(path, lambda one: one.op in _PARTS_OF_PATHS), _MAX_SEARCHED)))
+    """It is, or lies in, a temporary file or folder that this run has made, on each way that gives a path."""
+    choices = islice(upstream(path, _is_a_choice), _MAX_SEARCHED)
+    paths = [one for one in choices if not _is_a_choice(one) and not _is_no_path(one)]
+    parts = (islice(upstream(one, lambda part: part.op in _PARTS_OF_PATHS), _MAX_SEARCHED) for one in paths)
+    return bool(paths) and all(any(map(_makes_a_draft, each)) for each in parts)
+
+
+def _is_no_path(value: Value) -> bool:
+    """It is empty, or what a command prints while it copies or removes files."""
+    step = value.step if value.op is Op.OUTPUT else None
+    return value.constant == "" or (isinstance(step, Command) and write_of(step) is not None)
+
+
+def _is_a_choice(value: Value) -> bool:
+    """It is one of its inputs, as what a function prints in one arm or another is."""
+    return value.op in (*_CHOICES, Op.STREAM) or (value.op in (Op.MAP, Op.TEXT) and len(value.inputs) == 1)
 
 
 def record_replacements(flow: Flow, read: Effect) -> list[Replacement]:

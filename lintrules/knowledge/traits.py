@@ -41,6 +41,7 @@ Trait = Literal[
     "runs_for_each_line",
     "limits_time",
     "prints_one",
+    "prints_only_on_success",
     "undoes_little",
     "checks_all_by_default",
     "names_records_in_input",

@@ -71,7 +71,7 @@ def failure_of(flow: Flow, command: Command) -> tuple[Source, Fails | Gives]:
     if command.facts.kind == "download" and any(map(runs_its_input, readers)):
         return Source(command, Likelihood.INSTALLER), Fails({**failed, command.reply: ""})
     is_product = command.facts.kind in _MAKES_ITS_OUTPUT or any(_takes_a_product(one, command) for one in readers)
-    if is_product and command.stderr != "merged":
+    if (is_product or is_known_to("prints_only_on_success", command)) and command.stderr != "merged":
         return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: ""})
     logs = {grep.ok: True for grep in _searches_of(command) if _lets_errors_through(grep)}
     return Source(command, likelihood_of_work(command)), Fails({**failed, command.reply: UNSURE, **logs})

@@ -76,9 +76,12 @@ def is_a_selection(flow: Flow, cut: Cut) -> bool:
 
 
 def is_count_capped(flow: Flow, cut: Cut, reading: Reading) -> bool:
-    """Not if a loop gathers from several such cuts, or if a callee that serves other data too does the counting."""
+    """Not if the list gathers from several cuts, or if a callee that serves other data too does the counting."""
     loops = loops_around(cut.place) if cut.form != "break" else ()
     is_gathered = any(one.op in (Op.CARRIED, Op.LOOPED) and one.step in loops for one in upstream(reading.result))
+    # What only leads to this cut adds nothing to it, and nor does a later cut of it.
+    beside = set(upstream(reading.result, lambda one: one is not cut.kept))
+    is_gathered = is_gathered or any(one.kept in beside and cut.kept not in upstream(one.kept) for one in cuts_in(flow))
     return not is_gathered and not calls_between(flow, reading.place, cut.place)
 
 

@@ -55,6 +55,7 @@ class Loss(NamedTuple):
     """A job in the background loses its status itself, and not where it is waited for."""
     span: Span | None = None
     """What to mark, if that is more than the command."""
+    assumes: str = ""
 
 
 def lost_statuses(flow: Flow) -> Iterator[tuple[Command, Loss]]:
@@ -196,8 +197,25 @@ def how_lost(flow: Flow, command: Command, rounds: list[Value]) -> Loss | None:
             f"add `{or_stop(command)} 1` after the command",
             is_wanted=command.facts.kind != "download",
             status=rounds[-1],
+            assumes="the glob comes to match a second path" * all(_has_one_match(flow, one.step) for one in rounds),
         )
     return _before_others(flow, command)
+
+
+def _has_one_match(flow: Flow, loop: object) -> bool:
+    """It is over a glob that matches a single path of the project."""
+    over = loop.over if isinstance(loop, Loop) else None
+    words = (over.inputs if over.op is Op.LIST else [over]) if over else ()
+    if len(words) != 1 or words[0].op is not Op.PATHS:
+        return False
+    from lintrules.sources.files.coverage import reaches_of
+    from lintrules.sources.files.paths import folder_of
+
+    project, written = flow.project, text_of(words[0].inputs[0])
+    reaches = reaches_of(project, folder_of(flow, words[0]), written)
+    if len(reaches) != 1 or not reaches[0].known:
+        return False
+    return sum(not written.endswith("/") or project.kind(one) == "folder" for one in project.glob(reaches[0].glob)) == 1
 
 
 def overwritten_each_round(carriers: Iterable[Value]) -> Loss | None:

@@ -11,7 +11,7 @@ from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
-from lintrules.ir.graph import Branch, Op, Region, Scope, Step, Value
+from lintrules.ir.graph import Act, Branch, Op, Region, Scope, Step, Value
 from lintrules.knowledge.commands import ACTIONS
 from lintrules.sources.commands import can_fail
 
@@ -54,10 +54,17 @@ def _backwards(steps: Sequence[Step], code: Value) -> Iterator[Command]:
             and step.scope is not Scope.FUNCTION
             and step not in around
             and step.inner is code.context
+            and not _ends_before(step, around)
         ):
             yield from _backwards(step.body, code)
         elif isinstance(step, Branch) and around.isdisjoint(step.arms):
             yield from _backwards(step.arms, code)
+
+
+def _ends_before(region: Region, around: set[Region]) -> bool:
+    """It leaves the function or the shell that the read is in, so nothing in it is on the way there."""
+    leaves = region.leaves is not None and region.leaves.act in (Act.RETURN, Act.EXIT)
+    return leaves and region.nearest(Scope.PROCESS) in around and all(one.name != "trap" for one in around)
 
 
 def _does_work(command: Command) -> bool:

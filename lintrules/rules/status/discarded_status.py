@@ -93,7 +93,7 @@ def hazards(flow: Flow) -> Iterator[Hazard]:
             status=loss.status,
             assumes="the shell has `set -e` off"
             if command.options_unsure
-            else _reliance(flow, command, loss, likelihood),
+            else loss.assumes or _reliance(flow, command, loss, likelihood),
             subject=command.span,
             group=(command.context, command.launcher) if command.fragment.role == "step" else None,
         )

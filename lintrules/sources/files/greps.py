@@ -95,7 +95,7 @@ def narrowed(command: Command, reach: Reach) -> Reach:
     unwanted = [glob[1:] for glob in globs if glob.startswith("!")] + _globs(command, "--exclude", "--exclude-dir")
     unwanted += [glob for name in _globs(command, "-T", "--type-not") for glob in ripgrep_type(name)]
     if command.facts.skips_hidden and not command.options.has("--hidden", "-.", "-uu"):
-        reach = reach.where(lambda path: "/." not in "/" + path.removeprefix(reach.glob))
+        reach = reach.where(partial(_is_in_view, reach.glob))
     if wanted:
         reach = reach.where(partial(_any_matches, wanted), wanted, command).limited_to(wanted)
     return reach.where(lambda path: not any(_holds(glob, path) for glob in unwanted)) if unwanted else reach
@@ -134,3 +134,9 @@ def _any_matches(globs: Sequence[str], path: str) -> bool:
 def _holds(glob: str, path: str) -> bool:
     """The glob names the file, or a folder above it."""
     return path_matches(f"**/{glob.strip('/')}/**", path)
+
+
+def _is_in_view(glob: str, path: str) -> bool:
+    """A hidden file or folder is searched only if the operand spells its dot."""
+    spelled = [part for part in glob.split("/") if part.startswith(".")]
+    return all(any(name_matches(part, name) for part in spelled) for name in path.split("/") if name.startswith("."))
