@@ -14,10 +14,10 @@ from lintrules.analysis.wording import name_of
 from lintrules.frontends.shell.parameters import ABSENT_IN
 from lintrules.ir.commands import Command, Pipeline
 from lintrules.ir.graph import Act, Effect, Flow, Op, Placed, Scope, Step, Value
-from lintrules.ir.values import integer_of, text_of, upstream
+from lintrules.ir.values import text_of, upstream
 from lintrules.knowledge.commands import WORK
 from lintrules.sources.commands import LOGGING_WORK, can_fail, first_traces
-from lintrules.sources.reads import LOOK_BACK, unseen_failure
+from lintrules.sources.reads import LOOK_BACK, is_compared_with_a_failure, unseen_failure
 from lintrules.sources.traits import is_known_to
 from lintrules.syntax.shell import nodes
 from lintrules.tuples import NamedTuple
@@ -77,7 +77,7 @@ def _stale_code(flow: Flow, code: Value) -> Overwrite | None:
         return None
     if status.node is code.node:
         return _in_a_new_shell(flow, code)
-    if status.op is Op.STATUS and guards.get(status) and _is_compared_with_a_failure(code):
+    if status.op is Op.STATUS and guards.get(status) and is_compared_with_a_failure(code):
         return Overwrite(status, "a command that has just succeeded, which is 0")
     if any(capture.declaration is status for capture in flow.captures):
         return Overwrite(status, _describe(status), unseen_failure(code, status))
@@ -145,11 +145,6 @@ def _is_passed_on_by_trap(flow: Flow, code: Value) -> bool:
     exits = (use.step for use in uses(code) if _ends_something(use.step))
     is_always = any(not any(region.guards for region in step.region.outward()) for step in exits)
     return is_first and is_always and "EXIT" in text_of(trap.subject).upper()
-
-
-def _is_compared_with_a_failure(code: Value) -> bool:
-    comparisons = (user for user in code.users if isinstance(user, Value) and user.op is Op.COMPARE)
-    return any(comparison.name == "==" and any(map(integer_of, comparison.inputs)) for comparison in comparisons)
 
 
 def _tests_a_code(status: Value) -> bool:

@@ -12,6 +12,7 @@ from lintrules.analysis.uses import Role
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import Failed
 from lintrules.ir.graph import Act, Branch, Op, Region, Scope, Step, Value
+from lintrules.ir.values import integer_of
 from lintrules.knowledge.commands import ACTIONS
 from lintrules.sources.commands import can_fail
 
@@ -33,7 +34,16 @@ def unseen_failure(code: Value, by: Value) -> Command | None:
         return None
     failure = Supposition({meant.ok: Failed(1), meant.reply: ""})
     is_saved = any(use.role is not Role.PRINTED for use in uses_of_code(meant.ok, failure))
-    return meant if failure.reaches(code) and not is_saved and not refusal(failure) else None
+    if is_saved or not failure.reaches(code):
+        return None
+    # A stop after the read does not tell one failure from another, where that is what the read is for.
+    stop = refusal(failure)
+    return meant if stop is None or (stop.order > code.order and is_compared_with_a_failure(code)) else None
+
+
+def is_compared_with_a_failure(code: Value) -> bool:
+    comparisons = (user for user in code.users if isinstance(user, Value) and user.op is Op.COMPARE)
+    return any(comparison.name == "==" and any(map(integer_of, comparison.inputs)) for comparison in comparisons)
 
 
 def _commands_before(code: Value) -> Iterator[Command]:
