@@ -21,6 +21,7 @@ from lintrules.analysis.effects import (
 from lintrules.analysis.evidence import SinkKind
 from lintrules.analysis.hazard import Sink
 from lintrules.analysis.later_checks import tests_behind
+from lintrules.analysis.products import unpacks
 from lintrules.analysis.refusal import certain_effects, refusal_if, refusal_without
 from lintrules.analysis.statuses import is_tested
 from lintrules.analysis.supposition import Decision, Supposition
@@ -28,12 +29,10 @@ from lintrules.analysis.uses import Role, as_data, role_of, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.evaluation import is_empty
 from lintrules.ir.graph import Act, Branch, Call, Effect, Flow, Loop, Op, Region, Scope, Value, effects_in
-from lintrules.ir.steps import line_of
 from lintrules.ir.values import number_of, plain, upstream
 from lintrules.knowledge.commands import ACTIONS, WORK
-from lintrules.knowledge.failures import speaks_of
+from lintrules.knowledge.failures import speaks_of_checking
 from lintrules.knowledge.measurements import names
-from lintrules.knowledge.traits import has_trait
 
 _CHOICES = (Op.LOOPED, Op.MERGE)
 _MAX_DECISIONS = 16
@@ -121,7 +120,7 @@ def _only_ends_well(test: Value, supposition: Supposition) -> bool:
     function = test.arms[-1] if test.op is Op.MERGE and test.language == "shell" and test.arms else None
     if function is None or function.scope is not Scope.FUNCTION:
         return False
-    is_named = any(speaks_of(topic, function.name) for topic in ("check", "gate"))
+    is_named = speaks_of_checking(function.name)
     objects = any(map(complains, islice(function.effects(), MAX_EFFECTS)))
     return not (is_named or objects or any(tests_behind(test, supposition)))
 
@@ -272,7 +271,7 @@ def _left_undone(flow: Flow, decision: Decision, supposition: Supposition) -> It
 
 def _skipped(flow: Flow, test: Value, work: Effect) -> Sink:
     kind = kind_of(flow, work)
-    is_a_backup = kind == "dump" and not (isinstance(work, Command) and has_trait("unpacks", line_of(work)))
+    is_a_backup = kind == "dump" and not (isinstance(work, Command) and unpacks(work))
     return Sink(SinkKind.SKIPS_CHECK if kind == "check" or is_a_backup else SinkKind.SKIPS_WORK, test, work)
 
 

@@ -12,7 +12,7 @@ from lintrules.analysis.statuses import captured_commands, is_noted, tests_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Branch, Call, Comment, Flow, Op, Placed, Value
 from lintrules.ir.remembering import once_per_flow
-from lintrules.knowledge.failures import speaks_of
+from lintrules.knowledge.failures import speaks_of_reporting
 from lintrules.knowledge.phrases import sounds_like
 
 
@@ -37,8 +37,7 @@ def _only_reports(hazard: Hazard) -> bool:
     place = hazard.source.place
     if not isinstance(hazard.scenario, Fails) or hazard.source.likelihood is not Likelihood.CHECK or place.context.job:
         return False
-    name = place.fragment.label or os.path.basename(place.fragment.text.file.path)
-    return speaks_of("report", name) and not speaks_of("gate", name)
+    return speaks_of_reporting(place.fragment.label or os.path.basename(place.fragment.text.file.path))
 
 
 def _accepts_the_loss(flow: Flow, scenario: Scenario) -> bool:

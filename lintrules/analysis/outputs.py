@@ -15,6 +15,7 @@ from lintrules.analysis.uses import Role, Use, as_data, uses
 from lintrules.frontends.http import request_of
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Call, Effect, Flow, Op, Placed, Scope, Value
+from lintrules.ir.steps import line_of
 from lintrules.ir.values import alternatives, parts_of, plain, text_of
 from lintrules.knowledge.measurements import mentions
 from lintrules.knowledge.phrases import is_summary_path
@@ -55,7 +56,7 @@ def _is_harmless(sink: Sink, supposition: Supposition) -> bool:
     row = check.facts.checker
     if not all(supposition.value(one.value) in ("", []) for one in check.options.operands):
         return row is None or not row.selects
-    is_whole = has_trait("checks_all_by_default", " ".join((check.program, *check.argv[1:])))
+    is_whole = has_trait("checks_all_by_default", line_of(check))
     return is_whole or row is None or not row.passes_on_nothing(check.argv[1:])
 
 

@@ -13,6 +13,7 @@ from lintrules.analysis.supposition import Supposition
 from lintrules.analysis.uses import Role, uses
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Act, Flow, Op, Scope, Value, effects_in
+from lintrules.ir.steps import line_of
 from lintrules.ir.values import path_key, text_of
 from lintrules.knowledge.commands import WORK
 from lintrules.knowledge.gates import word_of
@@ -33,7 +34,7 @@ def needs_of_product(flow: Flow, work: Command) -> Iterator[Handler]:
         later = (one for one in effects_after(work) if isinstance(one, Command) and one.program in programs)
         questions = (one for one in later if one.facts.kind in ("check", "query", "unknown"))
         yield from (Handler(Handling.MAY_STOP, one) for one in islice(questions, _MAX_TRIED) if refusal_without(one.ok))
-    if work.facts.kind in ("check", "deploy", "migrate") or (work.facts.kind == "dump" and not _unpacks(work)):
+    if work.facts.kind in ("check", "deploy", "migrate") or (work.facts.kind == "dump" and not unpacks(work)):
         return
     yield from _needs_of_paths(flow, work)
     if work.facts.kind == "download":
@@ -67,8 +68,8 @@ def _tools_of(download: Command) -> set[str]:
     return {tool for word in download.argv if "://" in word for tool in tools_installed_from(word)}
 
 
-def _unpacks(work: Command) -> bool:
-    return has_trait("unpacks", " ".join((work.program, *work.argv[1:])))
+def unpacks(work: Command) -> bool:
+    return has_trait("unpacks", line_of(work))
 
 
 def _needs_of_paths(flow: Flow, work: Command) -> Iterator[Handler]:

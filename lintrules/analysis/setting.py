@@ -7,7 +7,7 @@ from lintrules.analysis.evidence import Setting
 from lintrules.ir.commands import Command
 from lintrules.ir.graph import Flow, Placed, Scope
 from lintrules.ir.remembering import once_per_flow
-from lintrules.knowledge.failures import speaks_of
+from lintrules.knowledge.failures import speaks_of_checking
 from lintrules.knowledge.files import extensions
 from lintrules.knowledge.phrases import is_test_file
 from lintrules.text import HOLE
@@ -41,8 +41,7 @@ def is_a_precaution(flow: Flow, query: Placed, test: Placed) -> bool:
         return False
     for place in (query, test):
         functions = (region.name for region in place.region.outward() if region.scope is Scope.FUNCTION)
-        names = (*functions, place.fragment.text.file.path.rpartition("/")[2])
-        is_named = any(speaks_of(topic, name) for name in names for topic in ("check", "gate"))
+        is_named = speaks_of_checking(*functions, place.fragment.text.file.path.rpartition("/")[2])
         if is_named or place.context.job or place.fragment.role not in ("script", "library"):
             return False
     return _does_other_work(flow)

@@ -35,5 +35,13 @@ def speaks_of(topic: Topic, name: str) -> bool:
     return not words_for(topic).isdisjoint(words_in(name))
 
 
+def speaks_of_checking(*names: str) -> bool:
+    return any(speaks_of(topic, name) for name in names for topic in ("check", "gate"))
+
+
+def speaks_of_reporting(name: str) -> bool:
+    return speaks_of("report", name) and not speaks_of("gate", name)
+
+
 def timeout_statuses() -> list[int]:
     return list(table("failures")["timeout"]["statuses"])

@@ -9,7 +9,7 @@ from itertools import islice
 from lintrules.analysis.effects import MAX_EFFECTS, fails_anyway
 from lintrules.ir.graph import Act, Effect, Flow, Placed, Scope
 from lintrules.ir.values import text_of
-from lintrules.knowledge.failures import speaks_of
+from lintrules.knowledge.failures import speaks_of, speaks_of_checking, speaks_of_reporting
 from lintrules.knowledge.gates import word_of
 from lintrules.knowledge.phrases import sounds_like
 from lintrules.sources.checks.inventory import contexts_around
@@ -31,7 +31,7 @@ def may_enforce(placed: Placed) -> bool:
 
 
 def is_a_report(name: str) -> bool:
-    return speaks_of("report", name) and not speaks_of("gate", name)
+    return speaks_of_reporting(name)
 
 
 def is_named_a_gate(placed: Placed) -> bool:
@@ -42,8 +42,7 @@ def is_named_a_gate(placed: Placed) -> bool:
 def is_meant_as_a_check(placed: Placed) -> bool:
     """Its function, script, step or target is named as one, or the nearest of them says that something has passed."""
     functions = [region for region in placed.region.outward() if region.scope is Scope.FUNCTION]
-    names = (*(region.name for region in functions), unit_name(placed))
-    if any(speaks_of(topic, name) for name in names for topic in ("check", "gate")):
+    if speaks_of_checking(*(region.name for region in functions), unit_name(placed)):
         return True
     effects = islice((functions[0] if functions else placed.context.region).effects(), MAX_EFFECTS)
     return any(word_of("examined", text_of(one.value)) for one in effects if one.act is Act.PRINT and one.value)

@@ -33,10 +33,15 @@ class LineCount(NamedTuple):
         """The greps on the way, the count's own among them."""
         return [value.step for value in self.chain if value.name == "grep" and isinstance(value.step, Command)]
 
+    @property
+    def skips_some(self) -> bool:
+        """A loop does the counting, and may pass over a line."""
+        loop = self.number.step
+        return isinstance(loop, Loop) and any(one.act is Act.CONTINUE for one in loop.arms[0].effects())
+
     def passes(self, line: str) -> bool:
         """Whether a line like this one gets through to be counted. False if that is not known."""
-        loop = self.number.step
-        if isinstance(loop, Loop) and any(one.act is Act.CONTINUE for one in loop.arms[0].effects()):
+        if self.skips_some:
             return False
         sieves = [_sieve_of(command) for command in self.sieves]
         return all(sieve and sieve.passes(line) for sieve in sieves)

@@ -309,8 +309,7 @@ def _is_a_bound(number: Value) -> bool:
 def _table_header(flow: Flow, count: LineCount) -> Miscount | None:
     """The first line of a CSV file is counted as a row."""
     number, source = count.number, count.source
-    body = number.step.arms[0].effects() if isinstance(number.step, Loop) else ()
-    if source.op is not Op.FILE or count.sieves or any(effect.act is Act.CONTINUE for effect in body):
+    if source.op is not Op.FILE or count.sieves or count.skips_some:
         return None
     from lintrules.sources.files.paths import read_by
 
