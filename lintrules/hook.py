@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -82,13 +81,14 @@ def _answer(argv: list[str]) -> int:
     return GO_ON
 
 
-def _object(call: ToolCall, options: Options, report: Report, lint: Callable[[str], Report]) -> int:
+def _object(call: ToolCall, options: Options, report: Report, lint: partial[Report]) -> int:
     from lintrules.engine.command import trace_command
     from lintrules.engine.command_repair import repaired
     from lintrules.reporters.agents import account, notice_of_change
 
     trace = partial(trace_command, folder=call.folder, overrides=options.overrides, is_zsh=call.is_zsh)
-    offer = repaired(call.command, report, lint, trace)
+    lint_strictly = partial(lint, overrides=options.overrides._replace(strict=True))
+    offer = repaired(call.command, report, lint, lint_strictly, trace)
     is_mended = offer.is_harmless and not offer.report.findings and not offer.report.unchecked
     if options.rewrites and report.errors and is_mended and agent_of(call.payload).input:
         _tell_the_agent(call, notice_of_change(call.command, report, offer), offer.command)

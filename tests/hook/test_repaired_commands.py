@@ -91,7 +91,7 @@ def run(project, shell, command, status=0, lines=3, first="1 passed"):
 def offer(hook, monkeypatch, shell, command, *flags):
     monkeypatch.setenv("SHELL", shell)
     outcome = hook(payload(command), *flags)
-    if not any(f"\n{rule}: " in outcome.err for rule in LOST_STATUS):
+    if not any(f"\n{rule}: " in outcome.err for rule in LOST_STATUS) and "(set -o pipefail" not in outcome.err:
         return None
     better = repaired(outcome)
     assert better or COMMANDS.get(command) == "help", outcome.err
@@ -122,7 +122,7 @@ def test_it_prints_the_same_and_ends_as_the_work_does(hook, monkeypatch, project
     if better := offer(hook, monkeypatch, shell, command):
         check(project, shell, command, better)
     else:  # It was blocked for something else, or only bash lacks what it reads.
-        assert re.search(r"(^|\$\()gh |^set -e; !|curl|pipestatus", command)
+        assert re.search(r"^(gh|set -e; !)|curl|pipestatus", command)
 
 
 @pytest.mark.parametrize("shell", SHELLS)
